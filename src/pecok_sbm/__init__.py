@@ -1,0 +1,6 @@
+"""Community recovery in the stochastic block model, with a witness for each verdict."""
+
+import lazy_loader
+
+# Names load on first use, so that the command and each workflow job import only what they need.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,11 @@
+from .methods.api import Fit as Fit
+from .methods.api import certify as certify
+from .methods.api import recover as recover
+from .methods.api import verify as verify
+from .methods.table import METHODS as METHODS
+from .methods.table import Oracle as Oracle
+from .metrics import misclassified as misclassified
+from .metrics import nmi as nmi
+from .model import planted_partition as planted_partition
+from .model import sample as sample
+from .sdp.witness import Verdict as Verdict

@@ -1,0 +1,1 @@
+"""Estimators, their rounding, and the table of them."""

@@ -1,0 +1,1 @@
+"""Semidefinite programs: their description, solvers, certificates and verification."""

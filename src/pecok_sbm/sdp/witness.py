@@ -1,0 +1,55 @@
+"""Verdicts, and the four kinds of witness. `verify.py` says why each is a proof."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class OnlyPoint:
+    """Tight, because the program has one feasible matrix."""
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """Tight, by multipliers of the constraints."""
+
+    diagonal: np.ndarray  # y, of the diagonal or (all equal) of the trace
+    rows: np.ndarray  # r, n × K: the row sums of the rank-one blocks of N
+    extra: np.ndarray | None = None  # n × n: the rest of N
+    total: float = 0.0  # β, of the sum of all entries
+
+
+@dataclass(frozen=True)
+class Rival:
+    """Not tight, because another partition is at least as good."""
+
+    labels: np.ndarray
+
+
+@dataclass(frozen=True)
+class Direction:
+    """Not tight, because the objective rises along D = VVᵀ + diag(t) + ZWᵀ + WZᵀ.
+
+    Z holds the indicators of the communities.
+    """
+
+    vectors: np.ndarray  # V
+    padding: np.ndarray  # t
+    moves: np.ndarray  # W, n × K
+
+
+Witness = OnlyPoint | Certificate | Rival | Direction
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whether the planted matrix is a program's only optimum: True, False, or None if unproved."""
+
+    tight: bool | None
+    stage: str  # "trivial", "necessary", "closed-form", "search", or why there is no verdict
+    witness: Witness | None = field(default=None, repr=False)
+    error_chance: float = 0.0  # above 0 where Lanczos stood in for a full factorisation
+    method: str = ""
+    options: dict[str, Any] = field(default_factory=dict)

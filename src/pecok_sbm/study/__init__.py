@@ -1,0 +1,1 @@
+"""The study: config, cells, trials, rates, thresholds and findings."""
