@@ -7,14 +7,19 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 
+def is_graph(given: Any) -> bool:
+    """Whether it is a graph of networkx or igraph, told without importing either."""
+    return hasattr(type(given), "is_directed")
+
+
 def as_adjacency(graph: Any) -> sparse.csr_array:
     """A symmetric CSR matrix of floats with no loops.
 
     A matrix keeps its weights. A networkx or igraph graph is taken as simple and undirected.
     """
-    if hasattr(graph, "get_edgelist"):
+    if is_graph(graph) and hasattr(graph, "get_edgelist"):
         return simple_graph(graph.vcount(), graph.get_edgelist())
-    if hasattr(graph, "nodes") and hasattr(graph, "edges"):
+    if is_graph(graph):
         place = {node: i for i, node in enumerate(graph.nodes)}
         return simple_graph(len(place), [(place[a], place[b]) for a, b in graph.edges()])
     matrix = graph if sparse.issparse(graph) else np.asarray(graph)

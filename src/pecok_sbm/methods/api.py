@@ -67,7 +67,7 @@ def recover(
         told = {"oracle": oracle} if entry.oracle else {}
         return Fit(_numbered(_function(method)(A, K, rng, **told, **options)))
 
-    program = _program(method, A, K, oracle, options)
+    program = build_program(method, A, K, oracle, options)
     iterations = options.get("max_iterations", 10_000)
     if solver == "native":
         solution = native.solve(program, tol, iterations, rng)
@@ -131,7 +131,7 @@ def _planted(
     K = None if entry.finds_k else len(sizes)
     _check_call(method, len(codes), K, oracle)
     memory.check_fits(method, memory.predict(method, len(codes), len(sizes), A.nnz / 2, None))
-    return Partition(_program(method, A, K, oracle, options), codes)
+    return Partition(build_program(method, A, K, oracle, options), codes)
 
 
 def _check_call(method: str, n: int, K: int | None, oracle: Oracle | None) -> None:
@@ -148,7 +148,7 @@ def _check_call(method: str, n: int, K: int | None, oracle: Oracle | None) -> No
         check_applies(method, K, oracle and oracle.connectivity)
 
 
-def _program(
+def build_program(
     method: str, A: sparse.csr_array, K: int | None, oracle: Oracle | None, options: dict[str, Any]
 ) -> Program:
     arguments = {key: value for key, value in options.items() if key not in SOLVE_OPTIONS}

@@ -1,5 +1,7 @@
 """The native solver: low-rank ADMM, for any program."""
 
+import logging
+import time
 from collections import deque
 
 import numpy as np
@@ -43,7 +45,7 @@ def solve(program: Program, tol: float, max_iterations: int, rng: np.random.Gene
         np.fill_diagonal(start, 1)
     splitting = Splitting(program, cost, project, start, float(rho / unit))
 
-    next_proof = 0
+    next_proof, last_report = 0, time.monotonic()
     recent = deque([np.inf], maxlen=7)  # of the objective less its bias, which does not oscillate
     while True:
         progress = splitting.step()
@@ -65,6 +67,12 @@ def solve(program: Program, tol: float, max_iterations: int, rng: np.random.Gene
             next_proof = splitting.iterations * 5 // 4 + 5
         if splitting.iterations % 5 == 0:
             splitting.adapt(progress)
+            if time.monotonic() > last_report + 2:
+                last_report = time.monotonic()
+                logging.getLogger("pecok_sbm").info(
+                    f"iteration {splitting.iterations}: infeasibility "
+                    f"{progress.infeasibility:.1e}, aiming for {tol:.0e}"
+                )
 
 
 def _solution(program: Program, centred: np.ndarray, scale: float, state: Splitting) -> Solution:

@@ -1,0 +1,27 @@
+# micromamba create -f environment.yml && micromamba activate pecok-sbm && snakemake --cores 8
+name: pecok-sbm
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - matplotlib-base>=3.9
+  - networkx>=3.3
+  - numba>=0.61
+  - numpy>=2.0
+  - pandas>=2.2
+  - psutil>=6.0
+  - pydantic>=2.10
+  - ruamel.yaml>=0.18
+  - scikit-learn>=1.6
+  - scipy>=1.15
+  - seaborn>=0.13
+  - tabulate>=0.9
+  - threadpoolctl>=3.5
+  - pip
+  - pip:
+      - cvxpy>=1.6
+      - igraph>=0.11
+      - lazy-loader>=0.4
+      - snakemake[reports]>=9.27
+      - -e .

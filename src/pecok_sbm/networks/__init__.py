@@ -1,0 +1,1 @@
+"""The user's own graph: files, components, the estimator and the command."""

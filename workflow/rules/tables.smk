@@ -1,0 +1,26 @@
+# The stamp's name is a hash of the config and the code, and it is not committed. So the tables
+# are rewritten after any edit, and in a fresh clone, with or without .snakemake/.
+rule write_tables:
+    input:
+        expand(f"{RESULTS}/batches/{{batch}}.done", batch=PLAN.batches),
+    output:
+        report(f"{RESULTS}/findings.md", caption="../report/findings.rst", category="Findings"),
+        report(
+            expand(f"{RESULTS}/{{table}}.csv", table=["rates", "thresholds", "conditions", "published"]),
+            caption="../report/table.rst",
+            category="Tables",
+        ),
+        f"{RESULTS}/trials.csv",
+        stamp=STAMP,
+    log:
+        f"{RESULTS}/logs/tables.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=summary_mb,
+        runtime=summary_minutes,
+    params:
+        python=PYTHON,
+        study=STUDY.name,
+    shell:
+        "{params.python:q} -m pecok_sbm.study.summary {params.study:q} {output.stamp:q} 2> {log:q}"

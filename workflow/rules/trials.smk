@@ -1,0 +1,33 @@
+rule compile_kernels:
+    output:
+        temp(touch(f"{RESULTS}/compiled/{{part}}")),
+    log:
+        f"{RESULTS}/logs/compile-{{part}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        python=PYTHON,
+    shell:
+        "{params.python:q} -m pecok_sbm.study.warm_up {wildcards.part} 2> {log:q}"
+
+
+# The trials themselves go to the store, which Snakemake never deletes from. The output only
+# marks the batch as done.
+rule run_trials:
+    input:
+        expand(rules.compile_kernels.output, part=["solver", "search"]),
+    output:
+        touch(f"{RESULTS}/batches/{{batch}}-{{megabytes}}mb-{{seconds}}s.done"),
+    log:
+        f"{RESULTS}/batches/{{batch}}-{{megabytes}}mb-{{seconds}}s.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory_mb,
+        runtime=runtime_minutes,
+    params:
+        python=PYTHON,
+        batch=subpath(output[0], strip_suffix=".done"),
+    shell:
+        "{params.python:q} -m pecok_sbm.study.worker {params.batch:q}.json 2> {log:q}"
