@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -142,7 +143,7 @@ def _thresholds(regime: Regime, rows: pd.DataFrame) -> Figure:
     swept = sorted(regime.swept, key=lambda axis: -len(regime.axes[axis]))
     # A b gives another q at each n, so the table knows it only through n.
     if regime.b:
-        rows = rows.assign(b=(rows.fixed_q * rows.n / rows.n.transform("log")).round(9))
+        rows = rows.assign(b=(rows.fixed_q * rows.n / np.log(rows.n)).round(9))
     x, *others = ["fixed_q" if axis == "q" else axis for axis in swept] or ["K"]
     groups, note = style.slices(rows, others, 9)
     figure, axes = style.wrapped_panels(len(groups), size=(3.3, 3), sharey=True)

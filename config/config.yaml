@@ -1,0 +1,57 @@
+# yaml-language-server: $schema=../workflow/schemas/config.schema.json
+# The default study. README.md in this folder explains the keys, and docs/study.md the design.
+name: default
+seed: 0
+regimes:
+  # Phase diagrams
+  - name: p-q
+    n: 120
+    K: 3
+    p: {start: 0, stop: 0.8, num: 21}
+    q: {start: 0, stop: 0.8, num: 21}
+    trials: 20
+
+  - name: a-b
+    n: 150
+    K: 2
+    a: {start: 2, stop: 29, num: 19}
+    b: {start: 0.5, stop: 8.5, num: 17}
+    trials: 20
+
+  - name: K-sweep
+    n: 120
+    K: [2, 3, 4, 5, 6, 8, 10, 12]
+    p: 0.6
+    q: [0.02, 0.06, 0.12]
+    trials: 40
+
+  # Lines on which the conditions disagree. They ignore the factor 1 - p, so p stays under 0.6.
+  - name: lines-K
+    n: 480
+    K: [2, 4, 8, 12, 24]
+    p: threshold
+    ratio: [0.01, 0.05, 0.15, 0.4]
+    p_max: 0.6
+    trials: 40
+    methods: [pecok, sdp1, sdp2, perry-wein]
+    events: tight
+
+  - name: lines-n
+    n: [120, 1200, 4800, 20000]
+    K: 2
+    p: threshold
+    ratio: [0.01, 0.05]
+    p_max: 0.6
+    trials: 60
+    methods: [pecok, sdp1, perry-wein]
+    events: tight
+
+  - name: lines-recovered
+    n: [120, 240]
+    K: [2, 4, 8]
+    p: threshold
+    ratio: [0.05, 0.2]
+    p_max: 0.6
+    trials: 40
+    methods: [pecok, sdp1, spectral]
+    events: recovered
