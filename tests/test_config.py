@@ -129,7 +129,7 @@ def test_shipped_configs_are_valid_and_fit_the_schema(path):
 
     import jsonschema
 
-    jsonschema.validate(YAML("safe").load(path), json.loads(commands.schema()))
+    jsonschema.validate(YAML(typ="safe").load(path), json.loads(commands.schema()))
     assert read_study(path)[1]
 
 
@@ -139,7 +139,7 @@ def test_the_committed_schema_is_the_models():
 
 def test_the_conda_environment_is_in_step_with_the_project():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    python, *conda, pip, nested = YAML("safe").load(ROOT / "environment.yml")["dependencies"]
+    python, *conda, pip, nested = YAML(typ="safe").load(ROOT / "environment.yml")["dependencies"]
     *wheels, this = nested["pip"]
     assert python.startswith("python" + project["requires-python"]) and (pip, this) == (
         "pip",

@@ -114,7 +114,7 @@ def test_each_finding_can_go_either_way(judge, factors, verdict):
 
 @pytest.mark.parametrize(
     ("n", "K", "given"),
-    [(150, 2, {"q": 0.05}), (300, 5, {"ratio": 0.1}), (3000, 3, {"ratio": 0.02})],
+    [(150, 2, {"q": 0.05}), (300, 5, {"ratio": 0.1}), (900, 3, {"ratio": 0.02})],
 )
 def test_the_formula_brackets_real_verdicts(n, K, given):
     predicted = ps.predict_threshold(n, K, **given)

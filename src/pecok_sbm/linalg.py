@@ -1,6 +1,7 @@
 """Numerical pieces that solvers and estimators share."""
 
-from typing import Literal
+from collections.abc import Callable
+from typing import Any, Literal
 
 import numba
 import numpy as np
@@ -9,7 +10,7 @@ from scipy.linalg import eigh
 from scipy.sparse.linalg import eigsh
 
 # Compiled once per installation. Division by zero gives inf, as in NumPy.
-kernel = numba.njit(cache=True, fastmath=True, error_model="numpy")
+kernel: Callable[..., Any] = numba.njit(cache=True, fastmath=True, error_model="numpy")
 
 
 def extreme_eigenpairs(

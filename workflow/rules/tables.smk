@@ -4,9 +4,16 @@ rule write_tables:
     input:
         expand(f"{RESULTS}/batches/{{batch}}.done", batch=PLAN.batches),
     output:
-        report(f"{RESULTS}/findings.md", caption="../report/findings.rst", category="Findings"),
         report(
-            expand(f"{RESULTS}/{{table}}.csv", table=["rates", "thresholds", "conditions", "published"]),
+            f"{RESULTS}/findings.md",
+            caption="../report/findings.rst",
+            category="Findings",
+        ),
+        report(
+            expand(
+                f"{RESULTS}/{{table}}.csv",
+                table=["rates", "thresholds", "conditions", "published"],
+            ),
             caption="../report/table.rst",
             category="Tables",
         ),

@@ -78,8 +78,8 @@ def recover(
     K = K or max(round(solution.matrix.trace()), 1)
     embedding = solution.vectors[:, : K - 1 if program.floor < 0 else K]
     labels = kmeans(unit_rows(embedding) if method == "pecok-dc" else embedding, K, rng)
-    matrix, _, *figures = solution
-    return Fit(_numbered(labels), matrix, *figures)
+    figures = {key: value for key, value in solution._asdict().items() if key != "vectors"}
+    return Fit(_numbered(labels), **figures)
 
 
 def certify(
@@ -145,7 +145,7 @@ def _check_call(method: str, n: int, K: int | None, oracle: Oracle | None) -> No
         raise ValueError(f"for {method}, K must be {wanted}, not {K!r}")
     if K is not None:
         check_count(K, n)
-        check_applies(method, K, oracle and oracle.connectivity)
+        check_applies(method, K, oracle.connectivity if oracle else None)
 
 
 def build_program(

@@ -62,7 +62,8 @@ def _main_components(
     if those are fewer than K and it is more than a speck.
     """
     sizes = np.bincount(components)
-    order, count, total, chosen = np.argsort(-sizes, kind="stable"), 0, 0, []
+    order, count, total = np.argsort(-sizes, kind="stable"), 0, 0
+    chosen: list[int] = []
     if K is not None and np.count_nonzero(sizes > 1) <= 1:
         return components == order[0], K
     for component in order:

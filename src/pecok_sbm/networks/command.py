@@ -107,7 +107,8 @@ def _summary(
     yield f"sizes: {', '.join(map(str, sizes))}"
     if left_out.any():
         isolated = np.count_nonzero(left_out & (degrees == 0))
-        yield f"no community: {isolated} isolated, and {left_out.sum() - isolated} in stray components"
+        stray = left_out.sum() - isolated
+        yield f"no community: {isolated} isolated, and {stray} in stray components"
     Q = estimate_connectivity(found.core, np.eye(len(sizes))[fit.labels])
     yield "estimated Q:\n" + np.array2string(Q, 110, 3, True, threshold=200)
     if fit.objective is not None and fit.upper_bound is not None:

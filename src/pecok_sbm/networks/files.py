@@ -68,11 +68,11 @@ def _edge_list(path: Path) -> Network:
 def _matrix_market(path: Path) -> Network:
     text = read_text(path).strip() + "\n"
     try:
-        rows, columns, entries, layout, kind, symmetry = mminfo(StringIO(text))
+        rows, columns, entries, _, _, symmetry = mminfo(StringIO(text))
         if rows != columns or rows > MAX_VERTICES or entries > len(text):
             raise ValueError(
-                f"it declares {entries:,} entries in a {rows:,} × {columns:,} matrix, which must be "
-                f"square, have at most {MAX_VERTICES:,} rows, and be all there"
+                f"it declares {entries:,} entries in a {rows:,} × {columns:,} matrix, which must "
+                f"be square, have at most {MAX_VERTICES:,} rows, and be all there"
             )
         matrix = sparse.coo_array(mmread(StringIO(text), spmatrix=False))
     except ValueError as error:

@@ -84,7 +84,7 @@ def _split(path: Path) -> Iterator[Row]:
 def _separator(lines: list[str]) -> str:
     """The first that at least half of the lines hold, outside quotes and decimal commas."""
     bare = [re.sub(r'"[^"]*"|(?<=\s)#\s.*', "x", line) for line in lines]
-    bare = [re.sub(r"^([^\s,]+ +[^\s,]+ +-?\d+),\d+$", r"\1", line) for line in bare]
+    bare = [re.sub(r"^(\s*[^\s,]+\s+[^\s,]+\s+-?\d+),\d+$", r"\1", line) for line in bare]
     return next((x for x in "\t;," if 2 * sum(x in line for line in bare) >= len(bare)), " ")
 
 

@@ -50,7 +50,7 @@ def against(ax: Axes, rows: pd.DataFrame, x: str, constants: dict[str, float]) -
     rows = rows.sort_values(x)
     first = line_of(next(rows.itertuples()))
     values = np.unique(np.geomspace(rows[x].min(), rows[x].max(), 14).round().astype(int))
-    lines = [dataclasses.replace(first, **{x: int(value)}) for value in values]  # type: ignore[arg-type]
+    lines = [dataclasses.replace(first, **{x: int(value)}) for value in values]
     for name, constant in constants.items():
         ps = [conditions.predicted_p(name, constant, z) * z.n / z.K / np.log(z.n) for z in lines]
         ax.plot(values, ps, **style.CONDITIONS[name])

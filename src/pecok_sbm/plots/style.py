@@ -78,7 +78,7 @@ def wrapped_panels(count: int, most: int = 3, **options: Any) -> tuple[Figure, l
 
 def finish(figure: Figure, title: str, legend_title: str | None = None) -> Figure:
     """Add the title, and one legend for all panels."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for ax in figure.axes:
         handles, labels = ax.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))

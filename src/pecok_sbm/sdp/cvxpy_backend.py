@@ -67,15 +67,16 @@ def solve(program: Program, solver: str, tol: float, max_iterations: int) -> Sol
     if X.value is None:
         raise RuntimeError(f"{solver} stopped with status {problem.status!r} and no solution")
 
+    matrix = np.asarray(X.value, dtype=float)
     duals = {name: scale * np.ravel(each.dual_value) for name, each in constraints.items()}
     N = np.zeros((n, n))
     N[np.triu_indices(n, 1)] = np.maximum(duals.get("floor", 0), 0) / 2
     total = float(duals["total"][0]) / n if "total" in duals else 0.0
     bound = upper_bound(program, cost, N + N.T, duals.get("diagonal", np.zeros(n)), total)
     return Solution(
-        matrix=X.value,
-        vectors=np.linalg.eigh(X.value)[1][:, ::-1],
-        objective=float(np.vdot(program.cost.dense, X.value)),
+        matrix=matrix,
+        vectors=np.linalg.eigh(matrix)[1][:, ::-1],
+        objective=float(np.vdot(program.cost.dense, matrix)),
         upper_bound=bound,
         converged=problem.status == cp.OPTIMAL,
         iterations=problem.solver_stats.num_iters or 0,

@@ -118,7 +118,7 @@ def _exactly_feasible(planted: Partition, direction: Direction) -> Direction:
     """Remove what infeasibility is left, at a higher price but for any program."""
     program, u, n = planted.program, planted.weights, planted.program.n
     diagonal = verify.diagonal_and_image(planted, direction)[0]
-    mass, t, W = u @ u, np.zeros(n), direction.moves
+    mass, t, W = float(u @ u), np.zeros(n), direction.moves
     if program.fixed is None and program.total is None:
         t -= diagonal
     elif program.K is not None:  # add diag(t), projected away from u

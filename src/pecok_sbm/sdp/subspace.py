@@ -40,7 +40,7 @@ class Subspace:
             if not np.isfinite(M).all():
                 raise FloatingPointError("the iteration diverged")
             self.rows = rows[:0]
-            self._prepend(self.rng.standard_normal(rows.shape))
+            self._prepend(self.rng.standard_normal((len(rows), len(M))))
             return self.update(M)
         if len(rows) == self.room:
             self.rows = rotation.T @ rows

@@ -26,7 +26,7 @@ COLUMNS = [
 
 
 def ratio(condition: str, n: Any, K: Any, p: Any, q: Any) -> np.ndarray:
-    """m²(p − q)²/R. For the formula it is p over the predicted p, which grows alike along a line."""
+    """m²(p − q)²/R. For the formula, p over the predicted p, which grows alike along a line."""
     if condition != FORMULA:
         return np.asarray(theory.condition_ratio(condition, n, K, p, q), dtype=float)
 

@@ -33,7 +33,7 @@ def crossing(places: np.ndarray, successes: np.ndarray, trials: np.ndarray | int
         marginal = posterior.sum(1)
         cumulative = (marginal.cumsum() - marginal / 2) / marginal.sum()
         step = centres[1] - centres[0]
-        low, high = np.interp([1e-4, 1 - 1e-4], cumulative, centres) + [-step, step]
+        low, high = np.interp([1e-4, 1 - 1e-4], cumulative, centres) + np.array([-step, step])
     centre, low, high = np.interp([0.5, 0.025, 0.975], cumulative, centres)
     width = np.exp(np.average(np.log(WIDTHS), weights=posterior.sum(0)))
     return Crossing(centre, low, high, width)

@@ -103,10 +103,11 @@ def _sufficiency(results: Results) -> str:
     score = scores.loc["pecok", "tight", "pecok"]
     verdict = "Supported" if score.failure_free_trials >= LEAST_TRIALS else "Not resolved"
     return (
-        f"**{verdict}.** With a constant above {score.failure_free_constant:.3g}, `pecok` was tight "
-        f"in all {score.failure_free_trials:,} trials (support needs {LEAST_TRIALS}). The constant "
-        f"is read from the same trials, and no finite study can contradict the theorem. This says "
-        f"nothing on sharpness: half of the graphs are already tight at about {score.constant:.3g}."
+        f"**{verdict}.** With a constant above {score.failure_free_constant:.3g}, `pecok` was "
+        f"tight in all {score.failure_free_trials:,} trials (support needs {LEAST_TRIALS}). "
+        "The constant is read from the same trials, and no finite study can contradict the "
+        "theorem. This says nothing on sharpness: half of the graphs are already tight at about "
+        f"{score.constant:.3g}."
     )
 
 
@@ -177,4 +178,7 @@ def judge_equivalent(pairs: pd.DataFrame) -> str:
     at_least = (pairs.p_low / pairs.p_high_rival).max() / (pairs.p_high / pairs.p_low_rival).min()
     verdict = "contradicted" if at_least > EQUIVALENT else "not resolved"
     verdict = "supported" if varies < EQUIVALENT else verdict
-    return f"**{verdict}**. On {len(pairs)} lines the ratio varies by a factor {varies:.2f}. {_range(pairs)}"
+    return (
+        f"**{verdict}**. On {len(pairs)} lines the ratio varies by a factor {varies:.2f}. "
+        + _range(pairs)
+    )

@@ -39,7 +39,8 @@ def read_study(
         try:
             series += expand(study, regime)
         except ValueError as error:
-            place = ["regimes", index] + ([error.key] if isinstance(error, KeyProblem) else [])
+            place: list[str | int] = ["regimes", index]
+            place += [error.key] if isinstance(error, KeyProblem) else []
             raise ConfigError(f"{_locate(path, document, place)}: {error}") from None
     return study, series
 
@@ -78,7 +79,8 @@ def _explain(path: Path, document: Any, error: ValidationError) -> str:
 
 def _locate(path: Path, node: Any, place: Sequence[str | int]) -> str:
     """The file, the line and the keys that lead to a place."""
-    line, trail = 0, []
+    line = 0
+    trail: list[str] = []
     for step in place:
         if isinstance(node, list) and isinstance(step, int):
             line, node = node.lc.item(step)[0], node[step]  # type: ignore[attr-defined]

@@ -79,7 +79,7 @@ def trial_id(series: Series, trial: int) -> str:
 
 
 def load_results(name: str, root: Path | str = "results") -> Results:
-    """The study that was last started under this name, finished or not, whatever the code is now."""
+    """The study last started under this name, finished or not, whatever the code is now."""
     folder = Path(root) / name
     if not (folder / "study.json").exists():
         raise FileNotFoundError(f"no study has been run in {folder}; run the workflow first")

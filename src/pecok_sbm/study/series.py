@@ -48,7 +48,8 @@ class Series:
         if where.get("Q"):
             where = where | {"counts": tuple(where["counts"]), "Q": tuple(map(tuple, where["Q"]))}
         kind = Line if "ratio" in where else Cell
-        return cls(**record | {"where": kind(**where), "events": tuple(record["events"])})
+        fields: dict[str, Any] = {"where": kind(**where), "events": tuple(record["events"])}
+        return cls(**record | fields)
 
     @property
     def typical_cell(self) -> Cell:

@@ -40,7 +40,7 @@ class Store:
 
     def read(self, key: str) -> dict[int, dict[str, Any]]:
         """The records by trial number. A damaged file is named, and gives none."""
-        records = {}
+        records: dict[int, dict[str, Any]] = {}
         for path in sorted((self.root / key).glob("*.json")):
             try:
                 content = read_json(path)
