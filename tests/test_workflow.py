@@ -56,7 +56,7 @@ class Checkout:
     def arguments(self, *regimes, name="a", cores=2, figures=False, **settings):
         study = {"name": name, "regimes": regimes} | settings
         (self.folder / "study.yaml").write_text(json.dumps(study))
-        return ["write_tables"] * (not figures) + ["--configfile", "study.yaml", f"-c{cores}"]
+        return ["tables"] * (not figures) + ["--configfile", "study.yaml", f"-c{cores}"]
 
     def run(self, *regimes, **settings):
         """Run the study, and count the trials that it computed."""
@@ -205,7 +205,7 @@ def test_tables_replay_plan_and_provenance(checkout):
 
     rates, trials = checkout.table("rates").set_index("method"), checkout.table("trials")
     assert rates.failed.sum() == rates.unconverged.sum() == 0
-    assert rates.tight["pecok"].sum() == 2  # two cliques, and the complete bipartite graph
+    assert rates.tight["pecok"].sum() == 4  # where just one of p and q is 1
     for method in ("sdp1", "spectral"):
         assert rates.tight[method].isna().all()
         assert set(rates.tight_status[method]) == {"not applicable"}
@@ -234,7 +234,7 @@ def test_a_bad_config_stops_before_any_job_without_a_traceback(checkout):
 
 
 def test_the_documented_example_of_ones_own_method(checkout):
-    checkout.call("write_tables", "--configfile", "examples/leiden.yaml", "-c2")
+    checkout.call("tables", "--configfile", "examples/leiden.yaml", "-c2")
     leiden = checkout.table("rates", "leiden").query("method == 'leiden'")
     assert leiden.failed.sum() == 0 and leiden.recovered.iloc[0] < leiden.recovered.iloc[-1] == 10
     page = (ROOT / "docs/methods.md").read_text()

@@ -2,7 +2,6 @@
 scheduler: greedy
 keep-going: true
 rerun-incomplete: true
-show-failed-logs: true
 # What is stale is decided from hashes of the config and the code, not from .snakemake/.
 rerun-triggers: [mtime]
 quiet: [rules, host]

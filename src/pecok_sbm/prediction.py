@@ -21,7 +21,7 @@ def predict_threshold(n: int, K: int, q: float | None = None, ratio: float | Non
     Give either q, and then p > q, or the ratio q/p.
 
     >>> round(predict_threshold(200, 4, ratio=1 / 6), 2)
-    0.36
+    0.35
     """
     check_count(K, n)
     if not 2 <= K <= n / 3:

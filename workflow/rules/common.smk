@@ -48,6 +48,7 @@ STUDY, SERIES = load_study()
 # A cluster job reads this file too. It runs one given job, so it need not scan the store.
 PLAN = Plan(STUDY, SERIES, schedule=not workflow.remote_exec)
 RESULTS, FIGURES = PLAN.folder.as_posix(), Path("figures", STUDY.name).as_posix()
+BATCHES = [f"{RESULTS}/batches/{batch}.done" for batch in PLAN.batches]
 STAMP = f"{RESULTS}/version/{PLAN.version}"
 # Jobs run in Snakemake's own environment, which this file describes.
 PYTHON, ENVIRONMENT = sys.executable, "../../environment.yml"

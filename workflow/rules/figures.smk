@@ -23,4 +23,4 @@ rule draw_figures:
         study=STUDY.name,
         captions=CAPTIONS,
     shell:
-        "{params.python:q} -m pecok_sbm.plots.draw {params.study:q} {wildcards.folder:q} 2> {log:q}"
+        "{params.python:q} -m pecok_sbm.plots.draw {params.study:q} {wildcards.folder:q} 2>&1 | tee {log:q}"

@@ -2,7 +2,7 @@
 # are rewritten after any edit, and in a fresh clone, with or without .snakemake/.
 rule write_tables:
     input:
-        expand(f"{RESULTS}/batches/{{batch}}.done", batch=PLAN.batches),
+        BATCHES,
     output:
         report(
             f"{RESULTS}/findings.md",
@@ -30,4 +30,11 @@ rule write_tables:
         python=PYTHON,
         study=STUDY.name,
     shell:
-        "{params.python:q} -m pecok_sbm.study.summary {params.study:q} {output.stamp:q} 2> {log:q}"
+        "{params.python:q} -m pecok_sbm.study.summary {params.study:q} {output.stamp:q} 2>&1 | tee {log:q}"
+
+
+# Asking for the batches too brings back lost trials, even while the tables are there.
+rule tables:
+    input:
+        BATCHES,
+        rules.write_tables.output,

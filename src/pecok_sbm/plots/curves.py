@@ -51,7 +51,7 @@ def rate_points(ax: Axes, rows: pd.DataFrame, event: str, looks: dict) -> None:
         unknown = row["failed"] + undecided
         text = name + (f"\n({unknown} unknown)" if unknown else "")
         ax.plot([row[f"{event}_low"], row[f"{event}_high"]], [text] * 2, color=looks[name]["color"])
-        ax.plot(row[event] / row["trials"], text, **looks[name])
+        ax.plot([row[event] / row["trials"]], [text], **looks[name])
     ax.set(xlim=(-0.04, 1.04), xlabel=f"share {event}")
     ax.margins(y=0.3)
 

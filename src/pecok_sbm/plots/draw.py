@@ -14,7 +14,7 @@ from pecok_sbm.study.store import read_json
 def draw(name: str, folder: str) -> None:
     results, target = Path("results") / name, Path("figures") / name / folder
     # Names are text, also one such as 2024 or NA.
-    text = {"converters": {"regime": str, "method": str}}
+    text = {"dtype": {"regime": str, "method": str}, "keep_default_na": False, "na_values": ""}
     tables = {
         x: pd.read_csv(results / f"{x}.csv", **text)
         for x in ("rates", "thresholds", "conditions", "published")

@@ -75,6 +75,11 @@ def _listed(given: Any) -> Any:
     return given if isinstance(given, list) else [given]
 
 
+def _one_or_more(kind: Any) -> Any:
+    as_list = BeforeValidator(_listed, json_schema_input_type=kind | list[kind])
+    return Annotated[list[kind], Field(min_length=1), as_list]
+
+
 def _sweep(kind: type, low: float, high: float | None = None) -> Any:
     """A number, a list or a range, read as a sorted list without repeats."""
 
@@ -130,6 +135,8 @@ Choice = Annotated[
         json_schema_input_type=Literal[tuple(METHODS)] | MethodChoice,
     ),
 ]
+Choices: Any = _one_or_more(Choice)
+Events: Any = _one_or_more(Event)
 
 
 class Published(_Section):
@@ -161,12 +168,8 @@ class Regime(_Section):
     Q: list[list[float]] | None = Field(None, max_length=MAX_K, description="Any connectivity.")
     strength: Amounts = Field(None, description="Multiplies Q.")
     trials: int = Field(20, ge=1, le=1_000_000, description="Graphs per cell, or per line.")
-    methods: Annotated[list[Choice], Field(min_length=1), BeforeValidator(_listed)] = Field(
-        ["pecok", "sdp1", "spectral"], validate_default=True
-    )
-    events: Annotated[list[Event], Field(min_length=1), BeforeValidator(_listed)] = Field(
-        ["tight", "recovered"]
-    )
+    methods: Choices = Field(["pecok", "sdp1", "spectral"], validate_default=True)
+    events: Events = Field(["tight", "recovered"])
     published: Published | None = None
 
     @field_validator("p", mode="wrap", json_schema_input_type=Probabilities | Literal["threshold"])
@@ -226,6 +229,9 @@ class Regime(_Section):
                 raise KeyProblem("published", f"{point} needs a value, and a place on the grid")
 
 
+Regimes: Any = _one_or_more(Regime)
+
+
 class Study(_Section):
     """A named list of regimes."""
 
@@ -236,7 +242,7 @@ class Study(_Section):
     )
     batch_seconds: float = Field(20, gt=0, description="The work that one job is given.")
     memory_gb: float | None = Field(None, gt=0, description="The most for a job; else this host's.")
-    regimes: Annotated[list[Regime], Field(min_length=1), BeforeValidator(_listed)]
+    regimes: Regimes
 
     @model_validator(mode="after")
     def _check(self) -> Self:
