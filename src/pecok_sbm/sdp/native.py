@@ -2,7 +2,6 @@
 
 import logging
 import time
-from collections import deque
 
 import numpy as np
 
@@ -39,23 +38,27 @@ def solve(program: Program, tol: float, max_iterations: int, rng: np.random.Gene
         return np.concatenate([values, held_values]), np.concatenate([vectors, held])
 
     noise = 2 * np.linalg.norm(cost) / np.sqrt(n) if peak else 1.0
-    rho = 7 * noise if program.unit_diagonal else 3 * max(top, noise / 2)
+    rho = 3 * max(top, noise / 2)
+    if program.unit_diagonal:
+        rho = noise * (3 if program.fixed is None else 7)
     start = held.T @ held * cost.dtype.type(unit)
     if program.unit_diagonal:
         np.fill_diagonal(start, 1)
     splitting = Splitting(program, cost, project, start, float(rho / unit))
 
     next_proof, last_report = 0, time.monotonic()
-    recent = deque([np.inf], maxlen=7)  # of the objective less its bias, which does not oscillate
+    history = [np.inf]  # of the objective less its bias, which does not oscillate
     while True:
         progress = splitting.step()
         size = max(abs(progress.objective), 0.01 * noise * unit)
-        recent.append(progress.objective - progress.bias)
+        history.append(progress.objective - progress.bias)
+        # The slower the iteration, the further back one must look to see what is still to come.
+        earlier = history[max(min(len(history) - 7, len(history) * 4 // 5), 0)]
         settled = (
             progress.infeasibility <= 0.95 * tol
             and progress.residual <= 20 * tol
             and abs(progress.bias) <= 0.5 * tol * size
-            and abs(recent[-1] - recent[0]) <= 0.4 * tol * size
+            and abs(history[-1] - earlier) <= 0.4 * tol * size
             and splitting.iterations >= next_proof
         )
         if settled or splitting.iterations >= max_iterations:
