@@ -75,7 +75,7 @@ def time_solve(method, n, K, where, seed, peer="scs"):
     return row
 
 
-def time_line(method, n, K, seed, points=15):
+def time_line(method, n, K, seed, points=31):
     """Verdicts from half to one and a half times the threshold, beside one SCS solve each."""
     for step, factor in enumerate(np.linspace(0.5, 1.5, points)):
         p = min(factor * threshold(method, n, K), 1)

@@ -15,14 +15,28 @@ from pecok_sbm.sdp.witness import Direction
 
 def moves(planted: Partition, flows: np.ndarray) -> np.ndarray:
     """The W of the flows' part, which keeps the fixed vector, the total and the span."""
-    if planted.program.fixed is None:
-        return flows - planted.own * flows.sum(1)[:, None]
-    masses, u, labels = planted.masses, planted.weights, planted.labels
-    leaving = flows @ masses
-    balance = (leaving @ planted.indicators / masses - u @ flows) / 2
-    W = flows.copy()
-    W[planted.own] = (u * balance[labels] - leaving) / masses[labels]
-    return W
+    return flows + planted.own * own_moves(planted, flows)[:, None]
+
+
+def own_moves(planted: Partition, flows: np.ndarray) -> np.ndarray:
+    """Each vertex's entry of W in its own community, where it has no flow."""
+    centred = planted.program.fixed is not None
+    return _own_moves(flows, planted.labels, planted.weights, planted.masses, centred)
+
+
+@kernel
+def _own_moves(
+    flows: np.ndarray, labels: np.ndarray, u: np.ndarray, masses: np.ndarray, centred: bool
+) -> np.ndarray:
+    leaving, balance = np.zeros(len(u)), np.zeros(len(masses))
+    for i, k in enumerate(labels):
+        for other, mass in enumerate(masses):
+            leaving[i] += flows[i, other] * (mass / masses[k] if centred else 1.0)
+            balance[other] -= u[i] * flows[i, other]
+        balance[k] += u[i] * leaving[i]
+    for i, k in enumerate(labels):
+        leaving[i] = centred * u[i] * balance[k] / (2 * masses[k]) - leaving[i]
+    return leaving
 
 
 def margins(planted: Partition) -> np.ndarray:

@@ -57,7 +57,7 @@ def solve(program: Program, tol: float, max_iterations: int, rng: np.random.Gene
         settled = (
             progress.infeasibility <= 0.95 * tol
             and progress.residual <= 20 * tol
-            and abs(progress.bias) <= 0.5 * tol * size
+            and abs(progress.bias) <= 0.3 * tol * size
             and abs(history[-1] - earlier) <= 0.4 * tol * size
             and splitting.iterations >= next_proof
         )

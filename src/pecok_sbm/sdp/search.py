@@ -67,7 +67,7 @@ def candidates(
         ahead = F + change
         diagonal = _sweep(target, previous, N, cost, ahead, labels, *single, sums, active)
         if program.K is not None:
-            diagonal += 2 * planted.weights * flows.moves(planted, ahead)[planted.own]
+            diagonal += 2 * planted.weights * flows.own_moves(planted, ahead)
             stiffness = 5 * (steps @ np.ones(planted.K)) * planted.weights**2
             if program.unit_diagonal and program.total is None:
                 y += diagonal / (stiffness + softness)

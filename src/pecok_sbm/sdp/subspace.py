@@ -1,9 +1,9 @@
 """The leading eigenpairs of a matrix that changes slowly, at one product per update."""
 
 import numpy as np
-from scipy.linalg import get_lapack_funcs
 
 from pecok_sbm.linalg import kernel
+from pecok_sbm.sdp.ritz import ritz_pairs
 
 
 class Subspace:
@@ -14,9 +14,8 @@ class Subspace:
     """
 
     def __init__(self, held: np.ndarray, start: np.ndarray, rng: np.random.Generator):
-        self.held, self.rng, self._updates = held, rng, 0
+        self.held, self.rng = held, rng
         self.room = held.shape[1] - len(held)
-        self._solve = get_lapack_funcs("sygvd", (held,))
         self.rows = np.empty((0, held.shape[1]), held.dtype)
         self._prepend(start[: self.room])
 
@@ -25,28 +24,20 @@ class Subspace:
         held, rows = self.held, self.rows
         if not self.room:
             return np.empty(0, held.dtype)
-        rows -= (rows @ held.T) @ held
         images = rows @ M
-        images -= (images @ held.T) @ held
-        H, gram = images @ rows.T, rows @ rows.T
-        # Perturbation leaves close eigenvalues unresolved, so it never runs for long.
-        self._updates += 1
-        failed = len(rows) <= 16 or self._updates % 8 == 0
-        if not failed:
-            values, rotation, failed = _small_rotation(H, gram)
-        if failed:
-            values, rotation, failed = self._solve(H, gram)
-        if failed:  # the rows have become dependent
+        pairs = ritz_pairs(images @ rows.T, rows @ rows.T)
+        if pairs is None:  # the rows have become dependent
             if not np.isfinite(M).all():
                 raise FloatingPointError("the iteration diverged")
             self.rows = rows[:0]
             self._prepend(self.rng.standard_normal((len(rows), len(M))))
             return self.update(M)
-        if len(rows) == self.room:
-            self.rows = rotation.T @ rows
-            return values
-        self.rows = rotation.T @ images
-        _shift_and_normalise(self.rows, rotation.T @ rows, values)
+        values, rotation = pairs
+        self.rows = rotation @ rows
+        if len(rows) < self.room:
+            vectors, self.rows = self.rows, rotation @ images
+            _shift(self.rows, vectors, values)
+        _project_and_normalise(self.rows, held)
         return values
 
     def positive_part(
@@ -76,51 +67,32 @@ class Subspace:
 
     def _prepend(self, new: np.ndarray) -> None:
         new = new.astype(self.held.dtype)
-        for basis in (self.held, self.rows):
-            new -= (new @ basis.T) @ basis
-        new /= np.linalg.norm(new, axis=1, keepdims=True) + 1e-30
+        new -= (new @ self.rows.T) @ self.rows
+        _project_and_normalise(new, self.held)
         self.rows = np.vstack([self.rows[:1], new, self.rows[1:]])
 
 
 @kernel
-def _small_rotation(H: np.ndarray, gram: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:
-    """Diagonalise by perturbation, which is ten times quicker and serves once M moves little."""
-    size = len(H)
-    values, turn = np.empty(size, H.dtype), np.zeros_like(H)
-    for a in range(size):
-        values[a] = H[a, a] / gram[a, a]
-    angles = 0.0
-    for a in range(size):
-        for b in range(size):
-            gap = values[b] - values[a]
-            coupling = H[a, b] - (values[a] + values[b]) / 2 * gram[a, b]
-            damped = coupling / (gap * gap + 6 * coupling * coupling + 1e-30)
-            turn[a, b] = damped * gap - gram[a, b] / 2
-            angles += (a != b) * (damped * coupling + gram[a, b] ** 2)
-        turn[a, a] = 0
-    if not angles < 0.6:
-        return values, turn, True
-    second = turn @ turn
-    rotation, order = np.empty_like(H), np.argsort(values)
-    for a in range(size):
-        for b in range(size):
-            rotation[a, b] = (a == order[b]) + turn[a, order[b]] + second[a, order[b]] / 2
-    return values[order], rotation, False
-
-
-@kernel
-def _shift_and_normalise(images: np.ndarray, vectors: np.ndarray, values: np.ndarray) -> None:
-    """Turn each image Mv into the unit vector along (M − shift)v."""
+def _shift(images: np.ndarray, vectors: np.ndarray, values: np.ndarray) -> None:
+    """Turn each image Mv into (M − shift)v."""
     width = values[1] - values[0] + 0.02 * (values[-1] - values[0])
     for a in range(len(images)):
         # From mid-way down the unwanted spectrum, the wanted end is the farthest away.
         shift = values[1] - 0.55 * width if a else values[0] + 0.6 * width
         shift -= 1e-4 * abs(values[a]) + 1e-12
-        row, square = images[a], 1e-60
+        for i in range(images.shape[1]):
+            images[a, i] -= shift * vectors[a, i]
+
+
+@kernel
+def _project_and_normalise(rows: np.ndarray, held: np.ndarray) -> None:
+    along = rows @ held.T @ held
+    for a in range(len(rows)):
+        row, square = rows[a], np.float32(1e-36)
         for i in range(len(row)):
-            row[i] -= shift * vectors[a, i]
+            row[i] -= along[a, i]
             square += row[i] * row[i]
-        scale = np.sign(values[a] - shift) / np.sqrt(square)
+        scale = np.float32(1) / np.sqrt(square)
         for i in range(len(row)):
             row[i] *= scale
 
