@@ -14,7 +14,7 @@ regimes:
   - name: a-b
     n: 150
     K: 2
-    a: {start: 2, stop: 29, num: 19}
+    a: {start: 1, stop: 20, num: 20}
     b: {start: 0.5, stop: 8.5, num: 17}
     trials: 20
 
@@ -22,25 +22,36 @@ regimes:
     n: 120
     K: [2, 3, 4, 5, 6, 8, 10, 12]
     p: 0.6
-    q: [0.02, 0.06, 0.12]
-    trials: 40
+    q: [0.02, 0.05, 0.08, 0.11]
+    trials: 30
 
   # Lines on which the conditions disagree. They ignore the factor 1 - p, so p stays under 0.6.
   - name: lines-K
     n: 480
     K: [2, 4, 8, 12, 24]
     p: threshold
-    ratio: [0.01, 0.05, 0.15, 0.4]
+    ratio: [0.01, 0.04, 0.2, 0.4]
     p_max: 0.6
     trials: 40
     methods: [pecok, sdp1, sdp2, perry-wein]
+    events: tight
+
+  # Large K with large q/p, where the term nq parts Hajek-Wu-Xu from Perry-Wein, needs a larger n.
+  - name: lines-dense
+    n: 960
+    K: [12, 16]
+    p: threshold
+    ratio: [0.2, 0.3]
+    p_max: 0.6
+    trials: 30
+    methods: pecok
     events: tight
 
   - name: lines-n
     n: [120, 1200, 4800, 20000]
     K: 2
     p: threshold
-    ratio: [0.01, 0.05]
+    ratio: [0.01, 0.04]
     p_max: 0.6
     trials: 60
     methods: [pecok, sdp1, perry-wein]
@@ -50,7 +61,7 @@ regimes:
     n: [120, 240]
     K: [2, 4, 8]
     p: threshold
-    ratio: [0.05, 0.2]
+    ratio: [0.04, 0.2]
     p_max: 0.6
     trials: 40
     methods: [pecok, sdp1, spectral]

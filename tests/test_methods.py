@@ -33,6 +33,12 @@ def test_noise_is_one_community(method):
     assert sum(ps.recover(graph, None, method).labels.max() == 0 for graph in graphs) >= 19
 
 
+@pytest.mark.parametrize(("n", "degree"), [(100, 2), (200, 4), (400, 3), (100, 90)])
+def test_sparse_or_dense_noise_is_one_community(n, degree):
+    graphs = [ps.planted_partition(n, 1, degree / n, 0, seed)[0] for seed in range(6)]
+    assert all(ps.recover(graph, None, "pecok-adaptive").labels.max() == 0 for graph in graphs)
+
+
 def test_disassortative_blocks():
     graph, labels = ps.planted_partition(90, 3, 0.05, 0.7, seed=0)
     for method, options in (("pecok", {}), ("spectral", {}), ("sdp1", {"negate": True})):
@@ -79,3 +85,12 @@ def test_mosek_without_a_licence(monkeypatch, tmp_path):
     with pytest.raises(ValueError, match="no valid licence"):
         ps.recover(np.ones((4, 4)), 2, solver="mosek")
     assert ps.recover(np.ones((4, 4)), 2, solver="scs").converged
+
+
+@pytest.mark.parametrize("method", ["perry-wein", "abh"])
+def test_a_swap_of_two_isolated_vertices_is_a_tie(method):
+    graph = np.pad(np.kron(np.eye(2), 1 - np.eye(5)), 1)
+    labels = np.repeat([0, 1], 6)
+    oracle = ps.Oracle(np.array([[0.6, 0.1], [0.1, 0.6]]), labels) if method != "abh" else None
+    verdict = ps.certify(graph, labels, method, oracle=oracle)
+    assert verdict.tight is False and ps.verify(graph, labels, verdict)

@@ -22,23 +22,38 @@ def choose_kappa(A: sparse.csr_array) -> float:
 
     A partition is the optimum at κ just when it is `pecok`'s at its own K with multiplier κ, so
     this tries each K that the spectrum allows, from the top, and takes κ from the first
-    certificate. Splitting a true community gives none. Where no K gives one, κ is the edge of
-    the noise in A²: 4n times the variance of an entry.
+    certificate. Splitting a true community gives none. Where no K gives one, κ is the most
+    that noise alone would give.
     """
     n, rng = A.shape[0], np.random.default_rng(0)  # κ depends on the graph alone
     values, vectors = np.linalg.eigh(centred_cost(programs.pecok(A, 1)))
     values, vectors = values[::-1], vectors[:, ::-1]
     # The median is the bulk's, whatever the communities. The semicircle puts it at 0.163 edges.
-    pairs = max(n * (n - 1), 1)
-    edge = 4 * n * max(A.power(2).sum() / pairs - (A.sum() / pairs) ** 2, 0)
-    floor = max(min(edge, np.median(values) / 0.163), 1e-6 * values[0], 1e-9)
+    bulk_edge, noise = _noise_levels(A)
+    floor = max(min(bulk_edge, np.median(values) / 0.163), 1e-6 * values[0], 1e-9)
     for K in range(min(int((values > floor).sum()) + 1, MAX_K, n - 1), 1, -1):
         program = programs.pecok(A, K)
         candidate = _settled(program, kmeans(vectors[:, : K - 1] * values[: K - 1] ** 0.5, K, rng))
         witness = decide(candidate, 300, rng).witness
         if isinstance(witness, Certificate):
             return _well_inside(A, candidate.labels, float(witness.diagonal[0]), rng)
-    return float(max(edge, 1.0))
+    return max(noise, 1.0)
+
+
+def _noise_levels(A: sparse.csr_array) -> tuple[float, float]:
+    """With no communities, the edge of the bulk of A²'s spectrum, and its top eigenvalue.
+
+    If the centred rows have mean square d, the edge is 4d. A hub with a square D above 2d adds an
+    eigenvalue D²/(D − d), and the fourth moment of a sparse entry lifts the top by about 4. The
+    empty diagonal shifts A's spectrum by the mean entry.
+    """
+    n = A.shape[0]
+    mean = A.sum() / max(n * (n - 1), 1)
+    squares = A.power(2).sum(1) - 2 * mean * A.sum(1) + (n - 1) * mean**2
+    typical = max(squares.mean(), 1e-12)
+    hub = max(squares.max(), 2 * typical)
+    top = hub**2 / (hub - typical) + 4 * np.max(A.data**2, initial=0)
+    return 4 * typical, float((np.sqrt(top) + abs(mean)) ** 2)
 
 
 def _well_inside(

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from pecok_sbm.plots import lines, style
 from pecok_sbm.study.conditions import FORMULA, crossed_lines
 
-MOST_METHODS = 2  # rows of a figure: PECOK, then those with the most thresholds
+MOST_METHODS = 2  # rows of a figure: PECOK, then the blind method with the most thresholds
 
 
 def figures(tables: dict[str, pd.DataFrame]) -> Iterator[tuple[str, Figure]]:
@@ -19,7 +19,8 @@ def figures(tables: dict[str, pd.DataFrame]) -> Iterator[tuple[str, Figure]]:
     if rows.empty:
         return
     groups = sorted(
-        rows.groupby(["method", "event"]), key=lambda g: (g[0] != ("pecok", "tight"), -len(g[1]))
+        rows.groupby(["method", "event"]),
+        key=lambda g: (g[0] != ("pecok", "tight"), g[1].oracle.any(), -len(g[1])),
     )
     scores = tables["conditions"].dropna(subset="constant").set_index("condition")
     chosen = [
@@ -35,13 +36,14 @@ def figures(tables: dict[str, pd.DataFrame]) -> Iterator[tuple[str, Figure]]:
 
 
 def _families(rows: pd.DataFrame, x: str) -> list[dict[str, float]]:
-    """The three longest sets of lines that differ only in x, as the values that they share."""
+    """Up to three of the longest sets of lines that differ only in x, as what they share."""
     found = []
     for between in ("ratio", "fixed_q"):
         axes = ["n" if x == "K" else "K", between]
         for key, count in rows.groupby(axes)[x].nunique().items():
             found += [(-count, key, dict(zip(axes, key, strict=True)))] * (count > 1)
     longest = sorted(found, key=lambda entry: entry[:2])[:3]
+    longest = [entry for entry in longest if -entry[0] >= -0.7 * longest[0][0]]
     return [family for _, _, family in sorted(longest, key=lambda entry: entry[1])]
 
 
@@ -94,7 +96,7 @@ def _against(
                 ax.remove()
                 continue
             lines.against(ax, own, x, scores.constant.to_dict())
-            ax.set_title(f"{rows.name.iloc[0]}, {rows.event.iloc[0]}: {style.describe(family)}")
+            ax.set_title(f"{rows.name.iloc[0]}, {rows.event.iloc[0]}\n{style.describe(family)}")
     note = "each condition with its one fitted constant; the formula has none"
     return style.finish(figure, f"The threshold against {x}", note)
 

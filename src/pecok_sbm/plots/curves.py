@@ -77,6 +77,14 @@ def count_curves(ax: Axes, rows: pd.DataFrame, x: str, looks: dict) -> None:
     ax.set(ylim=(-0.04, 1.04), ylabel="share with the true K found")
 
 
+def mean_counts(ax: Axes, rows: pd.DataFrame, x: str, looks: dict) -> None:
+    for name, own in rows.sort_values(x).groupby("name"):
+        ax.plot(own[x], own.found_k, markersize=3.5, label=name, **looks[name])
+    ax.plot(own[x], own.K, "k:", label="true K", zorder=0)
+    style.set_axis(ax, "x", x, rows[x])
+    ax.set(ylim=(0, None), ylabel="mean K found")
+
+
 def beside_published(ax: Axes, rows: pd.DataFrame) -> None:
     theirs = rows.drop_duplicates("at")
     ax.plot(theirs["at"], theirs.published, "k*", markersize=11, label="published")

@@ -20,7 +20,7 @@ K_COLOURS = ListedColormap(colormaps["viridis"](np.linspace(0, 0.9, 256)))
 
 def threshold_points(ax: Axes, rows: pd.DataFrame, x: str, looks: dict, p_max: float) -> None:
     """Thresholds with intervals. A thick bar spans "not refuted" to "proved"."""
-    for (name, event), own in rows.sort_values(x).groupby(["name", "event"]):
+    for i, ((name, event), own) in enumerate(rows.sort_values(x).groupby(["name", "event"])):
         look = looks[name] | {"linestyle": style.EVENT_LINES[event], "markersize": 4.5}
         look["markerfacecolor"] = look["color"] if event == "tight" else "white"
         ax.plot(own[x], own.p, label=f"{name}, {event}", **look)
@@ -38,7 +38,7 @@ def threshold_points(ax: Axes, rows: pd.DataFrame, x: str, looks: dict, p_max: f
             )
         missed = own[own.status.isin(["no crossing", "too few trials", "no outcome"])]
         if len(missed):
-            ax.plot(missed[x], [p_max] * len(missed), "x", color=look["color"])
+            ax.plot(missed[x], [p_max * 1.13 ** (i + 1)] * len(missed), "x", color=look["color"])
             ax.plot([], [], "kx", label=f"no threshold found up to p = {p_max:g}")
     style.set_axis(ax, "x", x, rows[x])
     style.log_axis(ax, "y")
@@ -68,6 +68,9 @@ def against(ax: Axes, rows: pd.DataFrame, x: str, constants: dict[str, float]) -
     style.log_axis(ax, "x")
     style.set_axis(ax, "x", x, rows[x])
     style.log_axis(ax, "y")
+    # A prediction that is far off must not squeeze the others together.
+    (low, high), heights = ax.get_ylim(), rows.p * unit
+    ax.set_ylim(max(low, heights.min() / 2.2), min(high, heights.max() * 3.3))
     ax.set_ylabel("threshold, as mp / ln n")
 
 
@@ -89,6 +92,8 @@ def collapse(
 
 def limit_distance(ax: Axes, rows: pd.DataFrame, looks: dict) -> None:
     for (name, event), own in rows.sort_values("n").groupby(["name", "event"]):
+        if own.n.nunique() < 2:
+            continue
         lines = [line_of(row) for row in own.itertuples()]
         middle, low, high = (
             np.array(
@@ -109,7 +114,7 @@ def limit_distance(ax: Axes, rows: pd.DataFrame, looks: dict) -> None:
 
 def weakest(ax: Axes, n: int, rival: str, measured: pd.DataFrame) -> Any:
     """log₂ of the paper's R over the rival's at p = 1/2, and the lines that were measured."""
-    K, ratio = np.meshgrid(np.geomspace(2, 100, 300), np.geomspace(0.004, 0.99, 300))
+    K, ratio = np.meshgrid(np.geomspace(1.8, 100, 300), np.geomspace(0.004, 0.99, 300))
     ours, theirs = (theory.CONDITIONS[x](n / K, n, 0.5, ratio / 2) for x in ("pecok", rival))
     factor = np.log2(ours / theirs)
     mesh = ax.pcolormesh(K, ratio, factor, cmap="PuOr_r", vmin=-3.3, vmax=3.3, rasterized=True)

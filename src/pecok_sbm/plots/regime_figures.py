@@ -130,12 +130,13 @@ def _contours(regime: Regime, rows: pd.DataFrame, events: list[str]) -> Figure:
 
 
 def _count(regime: Regime, rows: pd.DataFrame, finders: list[str]) -> Figure:
-    groups, note = style.slices(rows, regime.swept[1:], 6)
-    figure, axes = style.wrapped_panels(len(groups), sharey=True)
+    groups, note = style.slices(rows[rows.method.isin(finders)], regime.swept[1:], 4)
+    figure, axes = style.panels(2, len(groups), (2.8, 2.3), sharex=True)
     looks = style.method_styles(rows.name)
-    for (title, cells), ax in zip(groups, axes, strict=True):
-        curves.count_curves(ax, cells[cells.method.isin(finders)], regime.swept[0], looks)
-        ax.set_title(title)
+    for (title, cells), (top, bottom) in zip(groups, axes.T, strict=True):
+        curves.count_curves(top, cells, regime.swept[0], looks)
+        curves.mean_counts(bottom, cells, regime.swept[0], looks)
+        top.set(title=title, xlabel="")
     return style.finish(figure, _title(regime, note), "with 95% intervals")
 
 

@@ -1,5 +1,6 @@
 """Names, colours and layout that all figures share."""
 
+import itertools
 import math
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -33,7 +34,7 @@ CONDITIONS: dict[str, dict[str, Any]] = {
     "lei-rinaldo": {"label": "Lei–Rinaldo", "color": PALETTE[1], "linestyle": (0, (2, 1))},
     "finite-n": {"label": "finite-n formula", "color": "0.15", "linestyle": (0, (1, 1))},
 }
-LIMIT: dict[str, Any] = {"label": "information limit", "color": "black", "linestyle": ":"}
+LIMIT: dict[str, Any] = {"label": "information limit (large n)", "color": "k", "linestyle": ":"}
 EVENT_LINES = {"tight": "-", "recovered": "--"}
 
 
@@ -49,12 +50,14 @@ def with_names(table: pd.DataFrame) -> pd.DataFrame:
 
 def method_styles(names: Iterable[str]) -> dict[str, dict[str, Any]]:
     """The three main methods look the same in every figure."""
-    order = ["pecok", "sdp1", "spectral"]
-    order += sorted(set(names).difference(order))
-    colours = [PALETTE[i] for i in (3, 0, 2, 4, 1, 9, 5, 7, 6, 8)]
+    colours = [*(PALETTE[i] for i in (3, 0, 2, 4)), "0.2", *(PALETTE[i] for i in (9, 1, 7, 5, 8))]
+    present = set(names)
+    places = {x: i for i, x in enumerate(("pecok", "sdp1", "spectral")) if x in present}
+    free = (i for i in itertools.count(1) if i not in list(places.values()))
+    places |= dict(zip(sorted(present.difference(places)), free, strict=False))
     return {
         name: {"color": colours[i % 10], "marker": "os^DvPX<>*h"[i % 11]}
-        for i, name in enumerate(order)
+        for name, i in places.items()
     }
 
 

@@ -19,6 +19,10 @@ def refutations(planted: Partition, rng: np.random.Generator) -> Iterator[Rival 
         margins = flows.margins(planted)
         vertex, community = np.unravel_index(margins.argmin(), margins.shape)
         yield _moved(planted, [vertex], [community])
+        # A swap keeps the sizes, so it can tie where each move alone loses.
+        home = planted.labels[vertex]
+        partner = np.where(planted.labels == community, margins[:, home], np.inf).argmin()
+        yield _moved(planted, [vertex, partner], [community, home])
     else:
         yield from _exchanges(planted)
 

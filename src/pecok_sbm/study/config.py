@@ -188,9 +188,12 @@ class Regime(_Section):
 
     @property
     def swept(self) -> list[str]:
-        """The axes with several values, the one that drives recovery first."""
+        """The axes with several values: the one that drives recovery first, but short ones last."""
         order = ("strength", "p", "a", "degree", "q", "b", "K", "n", "ratio")
-        return [name for name in order if len(self.axes.get(name, [])) > 1]
+        lengths = {name: len(self.axes[name]) for name in order if name in self.axes}
+        longest = max(lengths.values(), default=0)
+        swept = [name for name, length in lengths.items() if length > 1]
+        return sorted(swept, key=lambda name: lengths[name] <= min(4, longest / 2))
 
     @property
     def size(self) -> int:

@@ -4,10 +4,11 @@ from pecok_sbm.study.config import Study
 
 CAPTIONS = {
     "diagram": "The share of graphs with each event, for each method, with the information limit "
-    "and the conditions. A condition's constant is fitted, as each panel says.",
+    "and the conditions. A condition's constant is fitted, as each panel says. The limit holds for "
+    "large, sparse graphs, and small or dense ones can be recovered beyond it.",
     "contours": "Where each method's event has probability one half.",
     "rates": "The share of graphs with each event, with 95% Wilson intervals.",
-    "count": "The number of communities found by the methods that are not told K.",
+    "count": "How often the methods that are not told K find it, and the mean of their counts.",
     "published": "A published result beside ours.",
     "thresholds": "The p at which each event has probability one half, with 95% intervals.",
     "collapse": "Each line's fitted success curve against each condition's ratio. A condition of "

@@ -24,6 +24,7 @@ def findings(results: Results) -> str:
         parts += ["## The comparisons of the paper's section 4", *_comparisons(lines)]
     else:
         parts.append("No regime has `p: threshold`, so the conditions are **not resolved** here.")
+    parts += _recovery(results.rates) + _unknown_k(results.trials)
     if not results.published.empty:
         parts += ["## Beside published results", _markdown(results.published)]
     return "\n\n".join(parts) + "\n"
@@ -52,11 +53,41 @@ def tally(results: Results) -> str:
 
 
 def _markdown(table: pd.DataFrame) -> str:
-    return table.to_markdown(index=False, floatfmt=".3g")
+    return table.astype(object).to_markdown(index=False, floatfmt=".3g")
 
 
 def _named(scores: pd.DataFrame) -> pd.Series:
     return scores.method + np.where(scores.oracle, " (oracle)", "")
+
+
+def _recovery(rates: pd.DataFrame) -> list[str]:
+    rates = rates.dropna(subset="recovered").assign(method=_named)
+    if rates.empty:
+        return []
+    totals = rates.groupby(["method", "regime"])[["recovered", "trials"]].sum()
+    shares = (totals.recovered / totals.trials).map("{:.0%}".format).unstack(fill_value="")
+    return [
+        "## Recovery on the grids",
+        "The share of each regime's graphs whose labels came out exactly right. All methods see "
+        "the same graphs, so compare within a column.",
+        _markdown(shares.reset_index()),
+    ]
+
+
+def _unknown_k(trials: pd.DataFrame) -> list[str]:
+    told, blind = (trials[trials.method == x] for x in ("pecok", "pecok-adaptive"))
+    pairs = blind.merge(told[told.tight.fillna(False)], on=["regime", "cell", "p", "trial"])
+    pairs = pairs[pairs.asked_recovered_x]
+    if pairs.empty:
+        return []
+    pairs = pairs.assign(K=pairs.K_x, right=pairs.recovered_x.fillna(False))
+    counts = pairs.groupby(["regime", "K"]).right.agg(graphs="size", right="sum").reset_index()
+    return [
+        "## An unknown K",
+        "Of the graphs on which `pecok` with the true K is tight, those on which `pecok-adaptive` "
+        "finds both K and the partition. At K = 1 that is every Erdős–Rényi graph.",
+        _markdown(counts.assign(share=(counts.right / counts.graphs).map("{:.1%}".format))),
+    ]
 
 
 def _sharpness(scores: pd.DataFrame) -> list[str]:
@@ -87,6 +118,9 @@ def _sharpness(scores: pd.DataFrame) -> list[str]:
         f"best in {SURE:.0%} of resamples of the lines. Errors are medians, in p.",
         _markdown(pd.DataFrame(rows)),
     ]
+    own = scores[(scores.method == "pecok") & (scores.event == "tight")]
+    if len(own):
+        parts += ["For `pecok` and `tight`, the event of the theorem:", _markdown(_ranking(own))]
     for row in scores[scores.condition == FORMULA].itertuples():
         parts.append(
             f"The formula `predict_threshold`, which has no fitted constant, misses PECOK's "
@@ -94,6 +128,21 @@ def _sharpness(scores: pd.DataFrame) -> list[str]:
             f"at most, on {row.lines} lines. Its spread is {row.spread:.3g}."
         )
     return parts
+
+
+def _ranking(scores: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "condition": row.condition,
+            "constant": f"{row.constant:.3g} ({row.constant_low:.3g} to {row.constant_high:.3g})",
+            "spread": row.spread,
+            "held-out error": f"{row.holdout_error:.1%}",
+            "largest error": f"{row.holdout_error_max:.0%}",
+            "best in resamples": "" if row.condition == FORMULA else f"{row.best_share:.0%}",
+            "no failure above": row.failure_free_constant,
+        }
+        for row in scores.sort_values("scatter").itertuples()
+    )
 
 
 def _sufficiency(results: Results) -> str:
