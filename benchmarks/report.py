@@ -52,6 +52,7 @@ SUMMARIES = {
     "programs": lambda table: _grouped(table, ["method"], _speedups),
     "verdicts": lambda table: _grouped(table, ["method", "K"], _verdicts, total=["method"]),
     "large": _large,
+    "command": lambda table: table.assign(seconds=table.seconds.map("{:.2f}".format)),
 }
 
 

@@ -15,6 +15,7 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
 import pandas as pd  # noqa: E402
 import report  # noqa: E402
 import scale  # noqa: E402
+from command import time_commands  # noqa: E402
 from side_by_side import PLACES, Instance, threshold, time_line, time_solve  # noqa: E402
 
 import pecok_sbm as ps  # noqa: E402
@@ -60,7 +61,11 @@ def large(seed, long):
     yield scale.measure(scale.near("pecok", 90, 3, 0.5), "clarabel")
 
 
-PARTS = {part.__name__: part for part in (solves, interior_point, programs, verdicts, large)}
+def command(seed, long):
+    return time_commands(seed)
+
+
+PARTS = {x.__name__: x for x in (solves, interior_point, programs, verdicts, large, command)}
 
 
 def main():

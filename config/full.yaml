@@ -19,7 +19,7 @@ regimes:
     trials: 50
 
   - name: lines-K
-    n: [1200, 3600]
+    n: [1200, 2400]
     K: [2, 4, 8, 12, 24, 50, 100]
     p: threshold
     ratio: [0.01, 0.04, 0.1, 0.2, 0.4]

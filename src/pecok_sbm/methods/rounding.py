@@ -7,7 +7,7 @@ import numpy as np
 
 from pecok_sbm.linalg import kernel
 
-RESTARTS = 10
+RESTARTS = 25  # at most: it stops once the runs agree
 
 
 def kmeans(embedding: np.ndarray, K: int, rng: np.random.Generator) -> np.ndarray:

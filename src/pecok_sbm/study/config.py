@@ -243,7 +243,7 @@ class Study(_Section):
     solver: Literal["native", "scs", "clarabel", "mosek"] = Field(
         "native", description="For each program whose options name none."
     )
-    batch_seconds: float = Field(20, gt=0, description="The work that one job is given.")
+    batch_seconds: float = Field(30, gt=0, description="The work that one job is given.")
     memory_gb: float | None = Field(None, gt=0, description="The most for a job; else this host's.")
     regimes: Regimes
 

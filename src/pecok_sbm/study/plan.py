@@ -26,8 +26,9 @@ def seconds_each(series: Series) -> float:
     dense = 8e-4 * square * (1 + cell.K / 4) * (2 if "sign" in method.told else 1)
     if "tight" in series.events:
         searched = cell.n <= 4000 and (cell.K > 2 or "sign" not in method.told)
-        near = 0.4 if isinstance(series.where, Line) else 0.05  # the share in the third stage
-        seconds += min(1e-4 * square, sparse_eigenvalues) + searched * near * dense
+        near = 1 if isinstance(series.where, Line) else 0.15  # how often the third stage runs
+        search = 4e-11 * cell.n**3 * cell.K * (3 if "sign" in method.told else 1)
+        seconds += min(1e-4 * square, sparse_eigenvalues) + searched * near * (2e-3 + search)
     if "recovered" in series.events:
         seconds += (2e-3 + dense) * _SLOWER_THAN_NATIVE[series.options.get("solver", "native")]
     return seconds
