@@ -5,6 +5,11 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11,<3.14
+  # All C++ code comes from conda-forge: a wheel would load the system's older libstdc++ first.
+  - cvxpy>=1.6
+  - greenlet # Snakemake's, through SQLAlchemy
+  - highspy # Snakemake's, through PuLP
+  - lazy-loader>=0.4
   - matplotlib-base>=3.9
   - networkx>=3.3
   - numba>=0.61
@@ -12,6 +17,7 @@ dependencies:
   - pandas>=2.2
   - psutil>=6.0
   - pydantic>=2.10
+  - python-igraph>=0.11
   - ruamel.yaml>=0.18
   - scikit-learn>=1.6
   - scipy>=1.15
@@ -20,8 +26,5 @@ dependencies:
   - threadpoolctl>=3.5
   - pip
   - pip:
-      - cvxpy>=1.6
-      - igraph>=0.11
-      - lazy-loader>=0.4
       - snakemake[reports]>=9.27
       - -e .

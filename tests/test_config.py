@@ -145,4 +145,5 @@ def test_the_conda_environment_is_in_step_with_the_project():
         "pip",
         "-e .",
     )
-    assert {re.sub("-base", "", x) for x in conda + wheels} == set(project["dependencies"])
+    named = {re.sub("-base|^python-", "", x) for x in conda + wheels}
+    assert named - {"greenlet", "highspy"} == set(project["dependencies"])
