@@ -10,6 +10,7 @@ dependencies:
   - greenlet # Snakemake's, through SQLAlchemy
   - highspy # Snakemake's, through PuLP
   - lazy-loader>=0.4
+  - markdown-it-py>=3.0
   - matplotlib-base>=3.9
   - networkx>=3.3
   - numba>=0.61

@@ -2,8 +2,9 @@
 
 import math
 import multiprocessing
-import resource
+import re
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 from side_by_side import RATIO, Instance, timed
 
@@ -25,6 +26,11 @@ def measure(case, solver):
         return pool.submit(_measure, case, solver).result()
 
 
+def peak_bytes():
+    """Of this process alone: getrusage would include its parent's peak."""
+    return 1024 * int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+
+
 def _measure(case, solver):
     method, n, K = case[:3]
     for size, p in ((60, 0.3), (600, 0.1)):  # load the compiled kernels
@@ -42,6 +48,6 @@ def _measure(case, solver):
         "edges": edges,
         "outcome": f"converged: {result.converged}" if solver else f"tight: {result.tight}",
         "seconds": seconds if solver else sampling + seconds,
-        "peak_gb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9,
+        "peak_gb": peak_bytes() / 1e9,
         "predicted_gb": memory.predict(method, n, K, edges, solver) / 1e9,
     }

@@ -9,6 +9,7 @@ from sklearn.cluster import KMeans
 
 import pecok_sbm as ps
 from pecok_sbm.methods.rounding import kmeans
+from pecok_sbm.sdp import solution
 
 
 @pytest.mark.parametrize(
@@ -94,3 +95,14 @@ def test_a_swap_of_two_isolated_vertices_is_a_tie(method):
     oracle = ps.Oracle(np.array([[0.6, 0.1], [0.1, 0.6]]), labels) if method != "abh" else None
     verdict = ps.certify(graph, labels, method, oracle=oracle)
     assert verdict.tight is False and ps.verify(graph, labels, verdict)
+
+
+@pytest.mark.parametrize("method", ["pecok", "pecok-dc", "sdp1", "sdp2"])
+@pytest.mark.parametrize("options", [{"max_iterations": 2}, {"max_iterations": 20}, {"tol": 1e-6}])
+def test_the_large_bound_is_never_under_the_one_from_all_eigenvalues(method, options, monkeypatch):
+    graph, _ = ps.planted_partition(150, 3, 0.3, 0.05, seed=0)
+    exact = ps.recover(graph, 3, method, **options)
+    monkeypatch.setattr(solution, "SPECTRUM_LIMIT", 0)
+    large = ps.recover(graph, 3, method, **options)
+    assert (large.iterations, large.converged) == (exact.iterations, exact.converged)
+    assert exact.upper_bound - 1e-9 <= large.upper_bound <= 1.02 * exact.upper_bound

@@ -1,23 +1,29 @@
+SUMMARIES = ["rates", "thresholds", "conditions", "published"]
+
+
 # The stamp's name is a hash of the config and the code, and it is not committed. So the tables
 # are rewritten after any edit, and in a fresh clone, with or without .snakemake/.
 rule write_tables:
     input:
         BATCHES,
     output:
+        expand(f"{RESULTS}/{{table}}.csv", table=[*SUMMARIES, "trials"]),
+        f"{RESULTS}/findings.md",
         report(
-            f"{RESULTS}/findings.md",
+            f"{RESULTS}/pages/findings.html",
             caption="../report/findings.rst",
             category="Findings",
+            labels={"page": "findings"},
         ),
-        report(
-            expand(
-                f"{RESULTS}/{{table}}.csv",
-                table=["rates", "thresholds", "conditions", "published"],
-            ),
-            caption="../report/table.rst",
-            category="Tables",
-        ),
-        f"{RESULTS}/trials.csv",
+        [
+            report(
+                f"{RESULTS}/pages/{table}.html",
+                caption="../report/table.rst",
+                category="Tables",
+                labels={"table": table},
+            )
+            for table in SUMMARIES
+        ],
         stamp=STAMP,
     log:
         f"{RESULTS}/logs/tables.log",

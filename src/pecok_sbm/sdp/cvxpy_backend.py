@@ -72,10 +72,12 @@ def solve(program: Program, solver: str, tol: float, max_iterations: int) -> Sol
     N = np.zeros((n, n))
     N[np.triu_indices(n, 1)] = np.maximum(duals.get("floor", 0), 0) / 2
     total = float(duals["total"][0]) / n if "total" in duals else 0.0
-    bound = upper_bound(program, cost, N + N.T, duals.get("diagonal", np.zeros(n)), total)
+    vectors = np.linalg.eigh(matrix)[1][:, ::-1]
+    y = duals.get("diagonal", np.zeros(n))
+    bound = upper_bound(program, cost, N + N.T, y, total, vectors)
     return Solution(
         matrix=matrix,
-        vectors=np.linalg.eigh(matrix)[1][:, ::-1],
+        vectors=vectors,
         objective=float(np.vdot(program.cost.dense, matrix)),
         upper_bound=bound,
         converged=problem.status == cp.OPTIMAL,

@@ -81,9 +81,10 @@ def solve(program: Program, tol: float, max_iterations: int, rng: np.random.Gene
 def _solution(program: Program, centred: np.ndarray, scale: float, state: Splitting) -> Solution:
     N, y, total = state.multipliers()
     N *= scale
-    bound = upper_bound(program, centred, N, scale * y, scale * total)
+    vectors = state.vectors[::-1].T
+    bound = upper_bound(program, centred, N, scale * y, scale * total, vectors)
     del N
     factor = state.vectors * np.sqrt(state.values, dtype=float)[:, None]
     matrix = factor.T @ factor
     objective = float(np.vdot(program.cost.dense, matrix))
-    return Solution(matrix, state.vectors[::-1].T, objective, bound, False, state.iterations)
+    return Solution(matrix, vectors, objective, bound, False, state.iterations)

@@ -1,11 +1,15 @@
 """What any solver returns, and the bound on the optimum that its multipliers prove."""
 
+import warnings
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import eigvalsh
+from scipy.linalg import eigvalsh, lapack
+from scipy.sparse.linalg import lobpcg
 
 from pecok_sbm.sdp.description import Program
+
+SPECTRUM_LIMIT = 1500  # up to this n, computing all eigenvalues costs little beside a solve
 
 
 class Solution(NamedTuple):
@@ -26,12 +30,18 @@ def centred_cost(program: Program) -> np.ndarray:
 
 
 def upper_bound(
-    program: Program, centred: np.ndarray, N: np.ndarray, y: np.ndarray, total: float
+    program: Program,
+    centred: np.ndarray,
+    N: np.ndarray,
+    y: np.ndarray,
+    total: float,
+    vectors: np.ndarray,
 ) -> float:
     """A bound on the optimum that holds for any symmetric N ≥ 0, any y and any β (`total`).
 
     With M = C + N − diag(y) − βJ, every feasible X has ⟨C, X⟩ ≤ ⟨M, X⟩ + constants, and what is
-    known of X's eigenvalues bounds ⟨M, X⟩. The multipliers belong to the centred cost.
+    known of X's eigenvalues bounds ⟨M, X⟩. The multipliers belong to the centred cost. The
+    solution's leading `vectors` only save time.
     """
     n, C, u = program.n, program.cost.dense, program.fixed
     M = centred + N
@@ -42,13 +52,44 @@ def upper_bound(
         bound += (total + C.mean()) * program.total
     allowance = 1e-13 * program.cost.scale * (n if program.unit_diagonal else 1)  # for rounding
     if u is None:
-        return float(bound + n * eigvalsh(M, subset_by_index=[n - 1, n - 1])[0] + allowance)
+        return float(bound + n * top_sum(M, 1, vectors) + allowance)
     # X ≥ 0 has the positive eigenvector u, so no eigenvalue of X exceeds that of u.
     bound += program.eigenvalue * (u @ C @ u + u @ M @ u) / (u @ u)
     M = _deflate(M, u, -2 * np.linalg.norm(M))
-    values = eigvalsh(M.T, overwrite_a=True, check_finite=False)[:0:-1]
-    top = values[values > 0] if program.K is None else values[: program.K - 1]
-    return float(bound + program.eigenvalue * top.sum() + allowance)
+    if program.K is None:
+        top = np.maximum(eigvalsh(M.T, overwrite_a=True, check_finite=False), 0).sum()
+    else:
+        top = top_sum(M, program.K - 1, vectors, u)
+    return float(bound + program.eigenvalue * top + allowance)
+
+
+def top_sum(M: np.ndarray, count: int, vectors: np.ndarray, u: np.ndarray | None = None) -> float:
+    """A bound on the sum of M's top eigenvalues. Its eigenvector u is known not to be among them.
+
+    If L is semidefinite and M ≤ L + tI, the sum is at most tr L + count · t. For a large M,
+    estimated eigenpairs give L and t, and a Cholesky factorisation proves the inequality in a
+    fraction of the time that the eigenvalues would take.
+    """
+    n = len(M)
+    if n > SPECTRUM_LIMIT and 0 < count < n / 20:
+        size = np.linalg.norm(M) / np.sqrt(n)
+        start, known = np.random.default_rng(0).normal(0, 1 / n, (n, count + 6)), vectors[:, :count]
+        start[:, : known.shape[1]] += known
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # it need not converge
+            held = None if u is None else u[:, None]
+            values, V = lobpcg(M, start, Y=held, maxiter=30, tol=1e-8 * size + 1e-300)
+        top = np.argsort(values)[-count:]
+        values, V = values[top], V[:, top]
+        root = V * np.sqrt(values - values[0])
+        error = np.linalg.norm(M @ V - V * values, axis=0).max() + 1e-8 * size
+        for level in values[0] + error * np.array([0.3, 1.5]):
+            S = root @ root.T
+            S -= M
+            S.flat[:: n + 1] += level
+            if not lapack.dpotrf(S.T, lower=True, clean=False, overwrite_a=True)[1]:
+                return float(np.vdot(root, root) + count * (level + 1e-10 * size))
+    return float(eigvalsh(M.T, overwrite_a=True, check_finite=False)[n - count :].sum())
 
 
 def _deflate(M: np.ndarray, u: np.ndarray, eigenvalue: float = 0.0) -> np.ndarray:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pecok_sbm.output import atomic, write_text
 from pecok_sbm.study.findings import findings, tally
+from pecok_sbm.study.pages import findings_page, table_page
 from pecok_sbm.study.results import TABLES, load_results
 
 
@@ -25,7 +26,10 @@ def summarise(name: str, stamp: Path) -> None:
             frame = frame.assign(**{column: [float(f"{x:.6g}") for x in frame[column]]})
         with atomic(folder / f"{table}.csv") as scratch:
             frame.to_csv(scratch, index=False)
-    write_text(folder / "findings.md", findings(results))
+        if table != "trials":
+            write_text(folder / "pages" / f"{table}.html", table_page(frame))
+    write_text(folder / "findings.md", text := findings(results))
+    write_text(folder / "pages/findings.html", findings_page(text))
     write_text(stamp, tally(results) + "\n")
 
 
