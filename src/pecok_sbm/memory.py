@@ -10,7 +10,7 @@ from pecok_sbm.sdp.description import SEARCH_LIMIT
 
 BASELINE = 350e6  # the interpreter with NumPy, SciPy and Numba
 # Bytes per entry of an n × n matrix, and for interior-point solvers per entry of its square.
-_SOLVERS = {"native": (64, 0), "scs": (1600, 0), "clarabel": (1600, 16), "mosek": (1600, 6)}
+_SOLVERS = {"native": (64, 0), "scs": (3000, 0), "clarabel": (1600, 16), "mosek": (1600, 6)}
 
 
 def predict(method: str | None, n: int, K: int, edges: float, solver: str | None) -> float:

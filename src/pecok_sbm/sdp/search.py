@@ -19,6 +19,8 @@ from pecok_sbm.sdp.description import Partition
 from pecok_sbm.sdp.subspace import Subspace
 from pecok_sbm.sdp.witness import Certificate, Direction
 
+RELAXATION = 1.5  # each step goes this far, as a multiple of the plain one
+
 
 def candidates(
     planted: Partition, start: Certificate, max_iterations: int, rng: np.random.Generator
@@ -34,11 +36,11 @@ def candidates(
     firmness = np.ones(n)
     if program.unit_diagonal:
         margins = flows.margins(planted).min(1)
-        firmness = margins - margins.min() + 0.15 * noise
+        firmness = margins - margins.min() + 0.2 * noise
         firmness /= np.exp(np.log(firmness).mean())
     s = np.sqrt(firmness)
-    sigma = noise * (10 if program.unit_diagonal else 2)  # the step of N
-    tau = 0.7 / sigma  # the step of G
+    sigma = noise * (11 if program.unit_diagonal else 2)  # the step of N
+    tau = 0.9 / sigma  # the step of G
     rows = np.maximum(start.rows, 0)
     root = (rows / np.sqrt(Z.T @ rows + 1e-300)[labels] / s[:, None]).astype(np.float32)[:, labels]
     N = root * root.T
@@ -46,16 +48,18 @@ def candidates(
     target, previous = cost + np.float32(tau) * N, np.zeros_like(N)
     target.flat[:: n + 1] -= tau * y / firmness
     held = np.linalg.qr(planted.span / s[:, None])[0].T.astype(np.float32, order="C")
-    subspace = Subspace(held, rng.standard_normal((6 + planted.K, n)), rng)
-    for _ in range(4):
+    subspace = Subspace(held, rng.standard_normal((12 + planted.K, n)), rng)
+    for _ in range(2):
         subspace.update(target)
 
     F, sums = np.zeros_like(Z), rows.copy()
     active = np.outer(firmness, (firmness * planted.weights**2) @ planted.own)
-    reach, softness = ~planted.own * (0.3 / sigma), 1 / (sigma * firmness**2)
-    least_active = 2 * (firmness * planted.weights)[:, None] ** 2
-    single = [x.astype(np.float32) for x in (s, planted.weights, np.array([sigma, tau]))]
-    next_attempt = 10
+    reach, softness = ~planted.own * (0.22 / sigma), 0.7 / (sigma * firmness**2)
+    least_active = 1.6 * (firmness * planted.weights)[:, None] ** 2
+    single = [
+        x.astype(np.float32) for x in (s, planted.weights, np.array([sigma, tau, RELAXATION]))
+    ]
+    next_attempt = 14  # an attempt costs several iterations, and an earlier one mostly fails
     for iteration in range(1, max_iterations + 1):
         values, vectors, level = subspace.positive_part(target, 1.0)
         np.matmul(vectors.T * values, vectors, out=target)
@@ -63,16 +67,16 @@ def candidates(
         # A flow is held back only by the entries of N that are positive in its row.
         steps = reach / (active + least_active)
         change = steps * (sums - rows)
-        F += change
-        ahead = F + change
+        ahead = F + 2 * change
+        F += RELAXATION * change
         diagonal = _sweep(target, previous, N, cost, ahead, labels, *single, sums, active)
         if program.K is not None:
             diagonal += 2 * planted.weights * flows.own_moves(planted, ahead)
-            stiffness = 5 * (steps @ np.ones(planted.K)) * planted.weights**2
+            stiffness = 4.5 * (steps @ np.ones(planted.K)) * planted.weights**2
             if program.unit_diagonal and program.total is None:
-                y += diagonal / (stiffness + softness)
+                y += RELAXATION * diagonal / (stiffness + softness)
             else:
-                y += diagonal.sum() / (stiffness.sum() + softness.max())
+                y += RELAXATION * diagonal.sum() / (stiffness.sum() + softness.max())
         target.reshape(-1)[:: n + 1] -= tau * y / firmness
 
         if iteration >= next_attempt:
@@ -82,7 +86,9 @@ def candidates(
                 yield flows.repaired(planted, V, F, rows)
             else:
                 admissible = multipliers.admissible_diagonal(planted, y)
-                yield multipliers.certificate(planted, admissible, N * np.outer(s, s))
+                yield multipliers.certificate(
+                    planted, admissible, np.maximum(N, 0) * np.outer(s, s)
+                )
 
 
 @kernel
@@ -104,7 +110,7 @@ def _sweep(
     Returns the diagonal of the extrapolated G.
     """
     n, K = ahead.shape
-    sigma, tau, zero = steps[0], steps[1], np.float32(0)
+    sigma, tau, relaxation, zero = steps[0], steps[1], steps[2], np.float32(0)
     new_sums, new_active = np.zeros((K, n), np.float32), np.zeros((K, n), np.float32)
     columns, row, diagonal = np.empty((K, n), np.float32), np.empty(n, np.float32), np.empty(n)
     between = np.empty((K, n), np.float32)
@@ -118,14 +124,16 @@ def _sweep(
         for j in range(n):
             row[j] = columns[labels[j], i]
         for j in range(n):
-            g = G[i, j]
-            entry = g + g - previous[i, j] + row[j] * su[j] + columns[k, j] * weight
-            multiplier = max(N[i, j] - sigma * entry, zero) * between[k, j]
-            previous[i, j], N[i, j] = g, multiplier
-            G[i, j] = g + cost[i, j] + tau * multiplier
+            change = G[i, j] - previous[i, j]
+            entry = G[i, j] + change + row[j] * su[j] + columns[k, j] * weight
+            row[j] = max(N[i, j] - sigma * entry, zero) * between[k, j]
+            previous[i, j] += relaxation * change
+            relaxed = N[i, j] + relaxation * (row[j] - N[i, j])
+            N[i, j] = relaxed if abs(relaxed) > np.float32(1e-25) else zero  # subnormals are slow
+            G[i, j] = previous[i, j] + cost[i, j] + tau * N[i, j]
         for j in range(n):  # N is symmetric, so its rows' sums can be gathered down the columns
             new_sums[k, j] += N[i, j] * weight
-            new_active[k, j] += weight * weight if N[i, j] > 0 else zero
+            new_active[k, j] += weight * weight if row[j] > 0 else zero
     for j in range(n):
         for k in range(K):
             sums[j, k] = new_sums[k, j] * s[j]
