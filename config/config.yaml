@@ -7,15 +7,15 @@ regimes:
   - name: p-q
     n: 120
     K: 3
-    p: {start: 0, stop: 0.8, num: 21}
-    q: {start: 0, stop: 0.8, num: 21}
+    p: {start: 0, stop: 1, num: 21}
+    q: {start: 0, stop: 1, num: 21}
     trials: 20
 
   - name: a-b
     n: 150
     K: 2
-    a: {start: 1, stop: 20, num: 20}
-    b: {start: 0.5, stop: 8.5, num: 17}
+    a: {start: 3, stop: 22, num: 20}
+    b: {start: 0.5, stop: 8, num: 16}
     trials: 20
 
   - name: K-sweep
@@ -28,12 +28,22 @@ regimes:
   # Lines on which the conditions disagree. They ignore the factor 1 - p, so p stays under 0.6.
   - name: lines-K
     n: 480
-    K: [2, 4, 8, 12, 24]
+    K: [2, 4, 8, 12]
     p: threshold
     ratio: [0.01, 0.04, 0.2, 0.4]
     p_max: 0.6
     trials: 40
     methods: [pecok, sdp1, sdp2, perry-wein]
+    events: tight
+
+  - name: lines-K24
+    n: 480
+    K: 24
+    p: threshold
+    ratio: [0.01, 0.04]
+    p_max: 0.6
+    trials: 30
+    methods: [pecok, sdp1, perry-wein]
     events: tight
 
   # Large K with large q/p, where the term nq parts Hajek-Wu-Xu from Perry-Wein, needs a larger n.
@@ -43,12 +53,12 @@ regimes:
     p: threshold
     ratio: [0.2, 0.3]
     p_max: 0.6
-    trials: 30
+    trials: 20
     methods: pecok
     events: tight
 
   - name: lines-n
-    n: [120, 1200, 4800, 20000]
+    n: [120, 2000, 20000]
     K: 2
     p: threshold
     ratio: [0.01, 0.04]

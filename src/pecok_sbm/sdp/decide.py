@@ -24,7 +24,8 @@ def decide(planted: Partition, max_iterations: int, rng: np.random.Generator) ->
         if tight is not None:
             by_lanczos = isinstance(witness, Certificate) and not verify.factorises(witness)
             return Verdict(tight, stage, witness, by_lanczos * LANCZOS_TESTS * verify.LANCZOS_ERROR)
-    return Verdict(None, "too-large" if n > SEARCH_LIMIT else "exhausted")
+    searched = n <= SEARCH_LIMIT or bisection.applies(planted)
+    return Verdict(None, "exhausted" if searched else "too-large")
 
 
 def _proposals(
