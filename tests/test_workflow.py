@@ -56,7 +56,8 @@ class Checkout:
     def arguments(self, *regimes, name="a", cores=2, figures=False, **settings):
         study = {"name": name, "regimes": regimes} | settings
         (self.folder / "study.yaml").write_text(json.dumps(study))
-        return ["tables"] * (not figures) + ["--configfile", "study.yaml", f"-c{cores}"]
+        options = ["--configfile", "study.yaml", f"-c{cores}", f"--resources=host_cpus={cores}"]
+        return ["tables"] * (not figures) + options
 
     def run(self, *regimes, **settings):
         """Run the study, and count the trials that it computed."""

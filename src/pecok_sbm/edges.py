@@ -16,12 +16,32 @@ def draw_edges(
     capacity = int(expected + 12 * np.sqrt(expected) + 100)
     with np.errstate(divide="ignore"):
         rates = -np.log1p(-Q)
-    heads, tails = _skip_to_edges(members, ends, rates, capacity, rng)
-    half = sparse.csr_array((np.ones(len(heads), np.int8), (heads, tails)), shape=(n, n))
-    del heads, tails
-    whole = half + half.T
+    indices, starts = _sorted_rows(*_skip_to_edges(members, ends, rates, capacity, rng), n)
     # Floats, so that a caller's A @ A cannot overflow.
-    return sparse.csr_array((np.ones(whole.nnz), whole.indices, whole.indptr), shape=(n, n))
+    return sparse.csr_array((np.ones(len(indices)), indices, starts), shape=(n, n))
+
+
+@numba.njit(cache=True)
+def _sorted_rows(heads: np.ndarray, tails: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
+    """The CSR arrays of these edges, by two counting sorts. SciPy is slow on small graphs."""
+    starts = np.zeros(n + 1, np.int32)
+    for edge in range(len(heads)):
+        starts[heads[edge] + 1] += 1
+        starts[tails[edge] + 1] += 1
+    for i in range(n):
+        starts[i + 1] += starts[i]
+    unsorted, free = np.empty(starts[n], np.int32), starts.copy()
+    for edge in range(len(heads)):
+        i, j = heads[edge], tails[edge]
+        unsorted[free[i]], unsorted[free[j]] = j, i
+        free[i] += 1
+        free[j] += 1
+    indices, free = np.empty(starts[n], np.int32), starts.copy()
+    for i in range(n):
+        for j in unsorted[starts[i] : starts[i + 1]]:
+            indices[free[j]] = i
+            free[j] += 1
+    return indices, starts
 
 
 @numba.njit(cache=True)

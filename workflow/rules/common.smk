@@ -53,6 +53,14 @@ STAMP = f"{RESULTS}/version/{PLAN.version}"
 # Jobs run in Snakemake's own environment, which this file describes.
 PYTHON, ENVIRONMENT = sys.executable, "../../environment.yml"
 
-# Local jobs that run side by side must fit in memory together.
-if not workflow.non_local_exec and "mem_mb" not in workflow.resource_settings.resources:
-    workflow.register_resource("mem_mb", psutil.virtual_memory().total // 10**6)
+# Local jobs must fit in memory together, and more of them than CPUs would only slow each other.
+HOST = {
+    "mem_mb": psutil.virtual_memory().total // 10**6,
+    "host_cpus": psutil.cpu_count(),
+}
+for resource, amount in HOST.items():
+    if (
+        not workflow.non_local_exec
+        and resource not in workflow.resource_settings.resources
+    ):
+        workflow.register_resource(resource, amount)

@@ -16,6 +16,7 @@ rule draw_figures:
     conda:
         ENVIRONMENT
     resources:
+        host_cpus=1,
         mem_mb=summary_mb,
         runtime=summary_minutes,
     params:

@@ -24,6 +24,7 @@ rule run_trials:
     conda:
         ENVIRONMENT
     resources:
+        host_cpus=1,
         mem_mb=memory_mb,
         runtime=runtime_minutes,
     params:
