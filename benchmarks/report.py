@@ -1,5 +1,7 @@
 """Summaries of the benchmarks' rows."""
 
+import re
+
 import pandas as pd
 import seaborn as sns
 from scipy.stats import gmean
@@ -52,8 +54,23 @@ SUMMARIES = {
     "programs": lambda table: _grouped(table, ["method"], _speedups),
     "verdicts": lambda table: _grouped(table, ["method", "K"], _verdicts, total=["method"]),
     "large": _large,
-    "command": lambda table: table.assign(seconds=table.seconds.map("{:.2f}".format)),
+    "command": lambda table: table.assign(seconds=table.seconds.map("{:.2f}".format)).fillna(""),
 }
+
+
+def summary(name, table):
+    return SUMMARIES[name](table).to_markdown(index=False, disable_numparse=True)
+
+
+def rewrite(results, page):
+    """Fill the page's marked tables, and draw its plot, from the saved rows."""
+    text = page.read_text()
+    for name in SUMMARIES:
+        table = summary(name, pd.read_csv(results / f"{name}.csv", dtype={"nodes": str}))
+        marked = rf"(?s)(<!-- {name} -->\n).*?(<!-- end -->)"
+        text = re.sub(marked, rf"\1\n{table}\n\n\2", text)
+    page.write_text(text)
+    plot_time_against_n(results, page.with_name("time-against-n.png"))
 
 
 def plot_time_against_n(results, path):

@@ -6,7 +6,6 @@ uv run python benchmarks/run.py [--long] [--seed N] [PART ...]
 import argparse
 import itertools
 import os
-import re
 from pathlib import Path
 
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
@@ -77,7 +76,6 @@ def main():
     for method, solver in itertools.product(MAIN, ("native", "scs")):  # compile and import
         Instance(method, 120, 4, 0.35, 0.06, 0).recover(solver)
 
-    page = HERE.parent / "docs" / "performance.md"
     for name in arguments.parts or PARTS:
         rows = []
         for row in PARTS[name](arguments.seed, arguments.long):
@@ -85,11 +83,8 @@ def main():
             rows.append(row)
         table = pd.DataFrame(rows)
         table.to_csv(HERE / "results" / f"{name}.csv", index=False, float_format="%.4g")
-        summary = report.SUMMARIES[name](table).to_markdown(index=False, disable_numparse=True)
-        print(summary)
-        marked = rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)"
-        page.write_text(re.sub(marked, summary + "\n", page.read_text()))
-    report.plot_time_against_n(HERE / "results", page.with_name("time-against-n.png"))
+        print(report.summary(name, table))
+    report.rewrite(HERE / "results", HERE.parent / "docs" / "performance.md")
 
 
 if __name__ == "__main__":

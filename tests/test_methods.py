@@ -9,7 +9,7 @@ from sklearn.cluster import KMeans
 
 import pecok_sbm as ps
 from pecok_sbm.methods.rounding import kmeans
-from pecok_sbm.sdp import solution
+from pecok_sbm.sdp import ritz, solution
 
 
 @pytest.mark.parametrize(
@@ -106,3 +106,12 @@ def test_the_large_bound_is_never_under_the_one_from_all_eigenvalues(method, opt
     large = ps.recover(graph, 3, method, **options)
     assert (large.iterations, large.converged) == (exact.iterations, exact.converged)
     assert exact.upper_bound - 1e-9 <= large.upper_bound <= 1.02 * exact.upper_bound
+
+
+def test_a_solution_of_high_rank_takes_no_more_iterations_than_with_lapack(monkeypatch):
+    graph, _ = ps.planted_partition(600, 10, 0.07, 0.42, seed=3)
+    quick = ps.recover(graph, 10)
+    monkeypatch.setattr(ritz, "_from_nearby", lambda H, gram: (None, None, True))
+    exact = ps.recover(graph, 10)
+    assert quick.converged and quick.iterations <= 1.2 * exact.iterations
+    assert quick.objective == pytest.approx(exact.objective, rel=1e-5)

@@ -82,7 +82,7 @@ def mean_counts(ax: Axes, rows: pd.DataFrame, x: str, looks: dict) -> None:
         ax.plot(own[x], own.found_k, markersize=3.5, label=name, **looks[name])
     ax.plot(own[x], own.K, "k:", label="true K", zorder=0)
     style.set_axis(ax, "x", x, rows[x])
-    ax.set(ylim=(0, None), ylabel="mean K found")
+    ax.set(ylim=(0, 1.1 * ax.dataLim.y1), ylabel="mean K found")
 
 
 def beside_published(ax: Axes, rows: pd.DataFrame) -> None:

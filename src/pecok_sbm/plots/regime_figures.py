@@ -67,7 +67,7 @@ def _rates(
             curves.rate_curves(ax, cells, x, event, looks)
             curves.mark_level(ax, cells, x, "information", 1, style.LIMIT)
             if "pecok" in constants and event == "tight":
-                label = f"the paper's condition (fitted c = {constants['pecok']:.2g})"
+                label = f"the paper's condition (c = {constants['pecok']:.2g}, fitted study-wide)"
                 look = {"label": label, "color": "0.35", "linestyle": "-."}
                 curves.mark_level(ax, cells, x, "pecok_ratio", constants["pecok"], look)
             ax.label_outer() if len(groups) > 1 else None

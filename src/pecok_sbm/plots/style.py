@@ -53,7 +53,9 @@ def method_styles(names: Iterable[str]) -> dict[str, dict[str, Any]]:
     colours = [*(PALETTE[i] for i in (3, 0, 2, 4)), "0.2", *(PALETTE[i] for i in (9, 1, 7, 5, 8))]
     present = set(names)
     places = {x: i for i, x in enumerate(("pecok", "sdp1", "spectral")) if x in present}
-    free = (i for i in itertools.count(1) if i not in list(places.values()))
+    taken = set(places.values())
+    order = itertools.chain([3, 4, 5, 1, 2], itertools.count(6))  # theirs only when colours run low
+    free = (i for i in order if i not in taken)
     places |= dict(zip(sorted(present.difference(places)), free, strict=False))
     return {
         name: {"color": colours[i % 10], "marker": "os^DvPX<>*h"[i % 11]}

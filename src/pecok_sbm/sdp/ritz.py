@@ -8,9 +8,10 @@ from pecok_sbm.linalg import kernel
 
 def ritz_pairs(H: np.ndarray, gram: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
     """Ascending eigenvalues of the pencil, and eigenvectors as rows. None if `gram` is singular."""
-    values, rotation, failed = _from_nearby(H, gram)
-    if not failed:
-        return values, rotation
+    if len(H) <= 150:  # past that LAPACK is as quick
+        values, rotation, failed = _from_nearby(H, gram)
+        if not failed:
+            return values, rotation
     values, rotation, failed = get_lapack_funcs("sygvd", (H,))(H, gram)
     return None if failed else (values, rotation.T)
 
@@ -27,15 +28,17 @@ def _from_nearby(H: np.ndarray, gram: np.ndarray) -> tuple[np.ndarray, np.ndarra
         for b in range(size):
             step[a, b] = ((a == b) - gram[a, b]) / 2
             skew += step[a, b] ** 2
-    if not skew < 0.075:
+    if not skew < 0.02:
         return values, step, True
     rotation = _series(step, 1.5)  # the inverse square root of the Gram matrix
     H = rotation @ H @ rotation
+    # The errors of the small angles add up along a row, so a larger matrix needs smaller ones.
+    inverse_angle = max(20.0, 3 * np.sqrt(size))
     for _ in range(4):
         turns = 0
         for a in range(size):
             for b in range(a + 1, size):
-                if 20 * abs(H[a, b]) > abs(H[a, a] - H[b, b]):
+                if inverse_angle * abs(H[a, b]) > abs(H[a, a] - H[b, b]):
                     _jacobi(H, rotation, a, b)
                     turns += 1
         if turns <= min(2 * size, size * size // 32):

@@ -115,7 +115,7 @@ def constants_for(
     own = scores[(scores.method == method) & (scores.event == event) & (scores.lines > 1)]
     if len(own := own[own.condition != FORMULA]):
         return dict(zip(own.condition, own.constant, strict=True)), "the study's thresholds"
-    cells = rates[rates.method == method].dropna(subset=event)
+    cells = rates[(rates.method == method) & (rates.K > 1)].dropna(subset=event)
     if (cells.p > cells.q).any() and (cells[event][cells.p < cells.q] == 0).all():
         cells = cells[~(cells.p < cells.q)]  # the method needs p > q
     constants = {}

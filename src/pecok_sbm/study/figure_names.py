@@ -4,8 +4,8 @@ from pecok_sbm.study.config import Study
 
 CAPTIONS = {
     "diagram": "The share of graphs with each event, for each method, with the information limit "
-    "and the conditions. A condition's constant is fitted, as each panel says. The limit holds for "
-    "large, sparse graphs, and small or dense ones can be recovered beyond it.",
+    "and the conditions. A condition's constant is fitted, as each panel says. The conditions "
+    "and the limit are for large, sparse graphs, so small or dense ones are recovered beyond them.",
     "contours": "Where each method's event has probability one half.",
     "rates": "The share of graphs with each event, with 95% Wilson intervals.",
     "count": "How often the methods that are not told K find it, and the mean of their counts.",
