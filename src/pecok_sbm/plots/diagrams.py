@@ -42,8 +42,8 @@ def theory_lines(ax: Axes, rows: pd.DataFrame, x: str, y: str, constants: dict[s
     fine = [np.interp(np.linspace(0, len(v) - 1, 140), np.arange(len(v)), v) for v in axes]
     Y, X = np.meshgrid(*fine, indexing="ij")
     model = [RegularGridInterpolator(axes, grid.to_numpy())((Y, X)) for grid in grids]
-    if planted:  # one community has no threshold
-        model[1] = np.where(model[1] >= 2, model[1], np.nan)
+    if planted:  # one community has no threshold; interpolation can put K = 2 a hair under
+        model[1] = np.where(model[1].round(9) >= 2, model[1], np.nan)
     _level(ax, X, Y, theory.planted_information(*model) if planted else model[0], 1, style.LIMIT)
     for name, constant in constants.items():
         ratios = theory.condition_ratio(name, *model) if planted else model[1]

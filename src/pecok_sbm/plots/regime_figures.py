@@ -118,6 +118,8 @@ def _contours(regime: Regime, rows: pd.DataFrame, events: list[str]) -> Figure:
             for name, own in cells.groupby("name"):
                 look = {"color": looks[name]["color"], "linestyle": style.EVENT_LINES[event]}
                 diagrams.half_contour(ax, own, x, y, event, look | {"label": f"{name}, {event}"})
+        if not ax.collections:
+            ax.text(0.5, 0.5, "no rate crosses one half", transform=ax.transAxes, ha="center")
         diagrams.theory_lines(ax, own, x, y, {})
         style.set_axis(ax, "x", x, cells[x])
         style.set_axis(ax, "y", y, cells[y])
