@@ -1,4 +1,4 @@
-SUMMARIES = ["rates", "thresholds", "conditions", "published"]
+from pecok_sbm.study.store import SUMMARIES
 
 
 # The stamp's name is a hash of the config and the code, and it is not committed. So the tables

@@ -8,17 +8,14 @@ import pandas as pd
 from pecok_sbm.output import atomic
 from pecok_sbm.plots import condition_figures, regime_figures, style
 from pecok_sbm.study.config import Study
-from pecok_sbm.study.store import read_json
+from pecok_sbm.study.store import SUMMARIES, read_json
 
 
 def draw(name: str, folder: str) -> None:
     results, target = Path("results") / name, Path("figures") / name / folder
     # Names are text, also one such as 2024 or NA.
     text = {"dtype": {"regime": str, "method": str}, "keep_default_na": False, "na_values": ""}
-    tables = {
-        x: pd.read_csv(results / f"{x}.csv", **text)
-        for x in ("rates", "thresholds", "conditions", "published")
-    }
+    tables = {x: pd.read_csv(results / f"{x}.csv", **text) for x in SUMMARIES}
     study = Study.model_validate(read_json(results / "study.json")["config"])
     regime = next((regime for regime in study.regimes if regime.name == folder), None)
     style.apply_theme()

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pecok_sbm.methods.table import METHODS
+from pecok_sbm.sdp.description import SEARCH_LIMIT
 from pecok_sbm.study.cells import Line, digest
 from pecok_sbm.study.config import Study
 from pecok_sbm.study.series import PACKAGE, Series, fingerprint
@@ -25,7 +26,7 @@ def seconds_each(series: Series) -> float:
         return seconds + min(5e-4 * square, sparse_eigenvalues * 4)
     dense = 8e-4 * square * (1 + cell.K / 4) * (2 if "sign" in method.told else 1)
     if "tight" in series.events:
-        searched = cell.n <= 4000 and (cell.K > 2 or "sign" not in method.told)
+        searched = cell.n <= SEARCH_LIMIT and (cell.K > 2 or "sign" not in method.told)
         near = 1 if isinstance(series.where, Line) else 0.15  # how often the third stage runs
         search = 4e-11 * cell.n**3 * cell.K * (3 if "sign" in method.told else 1)
         seconds += min(1e-4 * square, sparse_eigenvalues) + searched * near * (2e-3 + search)

@@ -11,9 +11,9 @@ from pecok_sbm.study import conditions, published, rates, thresholds
 from pecok_sbm.study.cells import digest
 from pecok_sbm.study.config import AXES, Study
 from pecok_sbm.study.series import Series
-from pecok_sbm.study.store import FIELDS, Store, read_json
+from pecok_sbm.study.store import FIELDS, SUMMARIES, Store, read_json
 
-TABLES = ("rates", "thresholds", "conditions", "published", "trials")
+TABLES = (*SUMMARIES, "trials")
 _TYPES = dict.fromkeys(("tight", "recovered", "converged"), "boolean") | {
     **dict.fromkeys(("asked_tight", "asked_recovered", "oracle"), bool),
     **dict.fromkeys(("p", "q", "nmi", "misclassified", "seconds"), float),

@@ -11,6 +11,7 @@ from typing import Any
 from pecok_sbm.output import write_text
 
 FORMAT = 1
+SUMMARIES = ("rates", "thresholds", "conditions", "published")  # the tables beside trials.csv
 FIELDS = (
     *("trial", "p", "q", "tight", "stage", "error_chance", "recovered", "misclassified", "nmi"),
     *("found_k", "converged", "error", "seconds"),
