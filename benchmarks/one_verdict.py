@@ -1,9 +1,10 @@
 """One timed verdict, in a process of its own. It also runs under the release."""
 
-import re
 import signal
 import time
 from pathlib import Path
+
+from parts import peak_bytes
 
 import pecok_sbm as ps
 
@@ -31,6 +32,5 @@ def certify(graph, labels, method, limit):
             raise
         tight, stage = None, "stopped"
     signal.alarm(0)
-    peak = int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
     seconds = min(time.perf_counter() - start, limit)
-    return {"tight": tight, "stage": stage, "seconds": seconds, "peak_gb": 1024 * peak / 1e9}
+    return {"tight": tight, "stage": stage, "seconds": seconds, "peak_gb": peak_bytes() / 1e9}

@@ -6,6 +6,7 @@ replaces whatever stands between `<!-- NAME -->` and `<!-- end -->` on any page 
 
 import os
 import pickle
+import re
 import statistics
 import subprocess
 import sys
@@ -44,6 +45,11 @@ def timed(call, *arguments, repeats=1):
         result = call(*arguments)
         seconds.append(time.perf_counter() - start)
     return result, statistics.median(seconds)
+
+
+def peak_bytes():
+    """Of this process alone: getrusage would include its parent's peak."""
+    return 1024 * int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
 
 
 _CHILD = """

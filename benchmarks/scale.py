@@ -1,11 +1,9 @@
 """Time and peak memory on large graphs, each case in a process of its own."""
 
 import math
-import re
-from pathlib import Path
 
 from instances import MAIN, RATIO, Instance, threshold, warm_up
-from parts import Part, in_process, timed
+from parts import Part, in_process, peak_bytes, timed
 
 import pecok_sbm as ps
 
@@ -41,11 +39,6 @@ def rows(settings):
         cases += [(near("pecok", 600, 3, 1.0), "scs"), (near("pecok", 90, 3, 1.0), "clarabel")]
     for case, solver in cases:
         yield in_process(measure, case, solver, settings.seed)
-
-
-def peak_bytes():
-    """Of this process alone: getrusage would include its parent's peak."""
-    return 1024 * int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
 
 
 def measure(case, solver, seed):

@@ -9,18 +9,20 @@ from scipy import sparse
 import pecok_sbm as ps
 
 LIMIT = 120  # seconds for one graph
-OF_PECOKS = {"pecok": 1.0, "sdp1": 0.72}  # a rough threshold, as a share of pecok's formula
+OF_PECOKS = {"pecok": 1.0, "sdp1": 0.76}  # a rough threshold, as a share of pecok's formula
 # Each line is a method, n, K and q/p.
 LINES = [
     ("pecok", 2016, 24, 0.25),
     ("pecok", 4000, 100, 0.1),
     ("pecok", 8000, 40, 0.15),
-    ("sdp1", 2016, 12, 0.15),
-    ("sdp1", 3000, 20, 0.15),
+    ("sdp1", 2400, 12, 0.2),
+    ("sdp1", 3000, 100, 0.05),
+    ("sdp1", 4000, 40, 0.15),
+    ("sdp1", 8000, 20, 0.1),
 ]
-DENSE_BANDS = [LINES[0], LINES[3], LINES[1], LINES[2]]
+DENSE_BANDS = [LINES[0], LINES[3], LINES[1], LINES[5], LINES[2]]
 SPARSE_BANDS = [("pecok", 100_000, K, 0.1) for K in (2, 4, 10)]
-RESOLUTION = 1.02  # the edges of a band are found to within this factor
+RESOLUTION = 1.015  # the edges of a band are found to within this factor
 
 
 def rough_threshold(method, n, K, ratio):
@@ -60,7 +62,7 @@ def line_table(measured):
 def band(method, n, K, ratio, seed):
     """Bisect along one growing graph, for the highest p refuted and the lowest p proved."""
     centre = rough_threshold(method, n, K, ratio)
-    low, high = 0.8 * centre, (1.25 if n < 50_000 else 1.2 + K / 15) * centre
+    low, high = 0.8 * centre, (1.25 if n < 50_000 else 1.2 + K / 40) * centre
     whole, labels = ps.planted_partition(n, K, high, ratio * high, seed)
     upper = sparse.triu(whole, format="coo")
     births = np.random.default_rng(seed).uniform(0, high, upper.nnz)  # the p at which each appears

@@ -17,7 +17,8 @@ from threadpoolctl import threadpool_limits
 
 import pecok_sbm as ps
 from pecok_sbm import memory
-from pecok_sbm.sdp.solve import bound, choice, cvxpy_backend, ritz, solution, tiles
+from pecok_sbm.sdp import tiles
+from pecok_sbm.sdp.solve import bound, choice, cvxpy_backend, ritz, solution
 from pecok_sbm.sdp.solve.product import QuickCost
 
 PROGRAMS = [name for name, method in ps.METHODS.items() if method.program]

@@ -19,8 +19,8 @@ from pecok_sbm.sdp.cost import Cost
 from pecok_sbm.sdp.families.kmeans import KMeans
 from pecok_sbm.sdp.families.simplex import Simplex
 from pecok_sbm.sdp.program import Partition, Program
-from pecok_sbm.sdp.prove.multipliers import closed_form
-from pecok_sbm.sdp.witness import Blend, Certificate, Direction, OnlyPoint, Rival
+from pecok_sbm.sdp.prove.multipliers import rank_one
+from pecok_sbm.sdp.witness import Blend, Certificate, Direction, OnlyPoint, Pieces, Rival
 
 HALVES = np.repeat([0, 1], 4)
 SAME = HALVES[:, None] == HALVES
@@ -62,6 +62,20 @@ def test_honest_certificates_pass():
     assert says(planted(CLEAR), DENSE) is True
     assert says(planted(CLEAR), replace(DENSE, extra=DENSE.extra.astype(np.float32))) is True
     assert says(planted(CLEAR), replace(DENSE, extra=DENSE.extra + (CHECKER + CHECKER.T) / 2))
+
+
+def test_crossed_blocks_count_as_part_of_N():
+    """Here a·b + b·a is 1/2, less a checker that lowers one eigenvalue of S and raises another."""
+    a, b = (
+        (1 - Z) * (1 + SPLIT + SPLIT[::-1])[:, None] / 2,
+        (1 - Z) * (1 - SPLIT - SPLIT[::-1])[:, None] / 2,
+    )
+    crossed = replace(DENSE, extra=None, crossed=np.array([a, b]))
+    assert says(planted(CLEAR), crossed) is True
+    assert says(planted(with_least_eigenvalue(0.9)), crossed) is None
+    assert says(planted(with_least_eigenvalue(1.1)), crossed) is True
+    for forged in ([-a, -b], [a + Z, b + Z], [a, b, b], [a, b * np.nan], [a, 2 * b]):
+        assert says(planted(CLEAR), replace(crossed, crossed=np.array(forged))) is None
 
 
 @pytest.mark.parametrize(
@@ -234,6 +248,34 @@ def test_a_blend_must_be_feasible_and_as_good():
     assert says(planted(blocks(1, 1), "sdp1"), Blend(pairs, one)) is None
 
 
+def test_pieces_decide_only_where_their_proof_holds():
+    pairs = np.arange(8) // 2
+    both_split = 3.0 * (pairs[:, None] == pairs) - 1
+    one_split = np.where(HALVES[:, None] + HALVES == 2, 2, both_split)
+    for cost, verdict in ((CLEAR, True), (one_split, True), (both_split, False)):
+        assert says(planted(cost - 9 * np.eye(8), "abh"), Pieces()) is verdict
+
+    def with_entry(i, j, value):
+        cost = one_split.copy()
+        cost[i, j] = cost[j, i] = value
+        return cost
+
+    for case in (
+        planted(with_entry(3, 7, -0.999), "abh"),  # an edge between the communities
+        planted(with_entry(1, 2, -1.001), "abh"),  # a negative edge within one
+        planted(one_split + 1, "abh"),  # ω is 0
+        planted(
+            np.where(np.arange(8)[:, None] // 5 == np.arange(8) // 5, 1.0, -1),
+            "abh",
+            np.arange(8) // 5,
+        ),
+        planted(one_split, "cmm"),
+        planted(one_split, "sdp2"),
+        planted(one_split, "cmm", np.zeros(8, int)),
+    ):
+        assert says(case, Pieces()) is None
+
+
 def splitting(vector, flows=0.0):
     """The direction of `cmm` along vvᵀ, with its diagonal cancelled."""
     return Direction(vector[:, None], ZEROS, flows * (1 - Z) - Z * vector[:, None] ** 2 / 2)
@@ -363,7 +405,7 @@ def test_the_margin_under_uneven_weights_is_that_of_the_docs():
     Z = np.eye(2)[HALVES] * u[:, None]
     cost = Z @ Z.T
     case = Partition(Program(Cost(cost), KMeans(u, 2)), HALVES)
-    exact = closed_form(case, ZEROS + 1)
+    exact = rank_one(case, ZEROS + 1)
     witness = replace(exact, diagonal=ZEROS + 1 + 1e-5)
     away = np.eye(8) - np.outer(u, u) / (u @ u)
     size = cost.sum(1).max() + 1 + (exact.rows.T / u).max()

@@ -12,8 +12,9 @@ import pytest
 
 import pecok_sbm as ps
 from pecok_sbm import memory
+from pecok_sbm.methods.certify import partition
 from pecok_sbm.sdp import cost, definite, program, verify
-from pecok_sbm.sdp.prove import decide, multipliers
+from pecok_sbm.sdp.prove import decide, magnified, multipliers
 
 PROGRAMS = [name for name, method in ps.METHODS.items() if method.program]
 NUMERICS = (Path(__file__).parent / "numerics.jsonl").read_text().splitlines()
@@ -87,7 +88,7 @@ def test_the_scale_of_the_weights_changes_no_choice_of_kappa(scale):
 def test_the_path_for_large_graphs_agrees_with_the_dense_one(method, K, p, monkeypatch):
     graphs = line(120, K, 0.8 * p, 1.4 * p, 1 / 6, 16)
     dense = [ps.certify(*graph, method) for graph in graphs]
-    for module in (cost, decide, multipliers, program, verify):
+    for module in (cost, decide, magnified, multipliers, program, verify):
         monkeypatch.setattr(module, "DENSE_LIMIT", 0)
     monkeypatch.setattr("pecok_sbm.linalg.LEAST_ROWS", 50)
     monkeypatch.setattr("pecok_sbm.linalg.BLOCK_ENTRIES", 0)
@@ -167,6 +168,46 @@ def test_a_tie_of_several_vertices_is_found(method, graph, K):
     labels = np.arange(len(graph)) * K // len(graph)
     verdict = ps.certify(graph, labels, method)
     assert verdict.tight is False and ps.verify(graph, labels, verdict)
+
+
+@pytest.mark.parametrize("K", [2, 3, 4])
+def test_communities_in_pieces_are_decided_as_cvxpy_has_it(K):
+    Q, verdicts = np.where(np.eye(K), 0.7, 0.2), []
+    for seed in range(10):
+        graph, labels = ps.planted_partition(4 * K, K, 0.55, 0, seed)
+        verdict = ps.certify(graph, labels, "perry-wein", oracle=ps.Oracle(Q, labels))
+        C, constraints, planted = by_hand.statement("perry-wein", graph.toarray(), labels, Q)
+        assert verdict.tight is bool(abs(by_hand.solve(C, constraints)[1] - planted).max() < 2e-2)
+        verdicts.append((verdict.tight, type(verdict.witness).__name__))
+    assert (True, "Pieces") in verdicts and {tight for tight, _ in verdicts} == {True, False}
+
+
+def test_the_closed_form_leaves_the_noise_as_it_is():
+    """Blocks of rank one would add an eigenvalue that grows with K, and prove nothing here."""
+    sizes = np.arange(240, 340, 10)
+    graph, labels = ps.sample(sizes, np.where(np.eye(10), 0.14, 0.014), seed=0)
+    verdict = ps.certify(graph, labels, verdict_iterations=0)
+    assert (verdict.tight, verdict.stage) == (True, "closed-form")
+    planted, rng = partition(graph, labels, "pecok"), np.random.default_rng(0)
+    assert not verify.proves(planted, multipliers.rank_one(planted, verdict.witness.diagonal), rng)
+
+
+def test_a_sweep_is_the_step_that_it_stands_for():
+    """On several tiles, with communities of uneven sizes that lie across their edges."""
+    rng = np.random.default_rng(0)
+    graph, labels = ps.sample([150, 3, 290, 77], np.where(np.eye(4), 0.3, 0.1), rng)
+    planted = partition(graph, labels, "pecok-dc")
+    state, u = magnified.Magnified(planted), planted.weights
+    F = state.flows[:] = rng.normal(0, 0.3, (520, 4))
+    V, probes = rng.normal(0, 0.5, (2, 520, 5)).astype(np.float32)
+    images = state.sweep(1.0, V[state.order], probes[state.order])[state.place]
+    D = V @ V.T + F[:, labels] * u + (F[:, labels] * u).T
+    N = np.maximum(-D, 0) * (labels[:, None] != labels)
+    P = np.eye(520) - planted.span @ planted.span.T
+    M = P @ planted.cost.dense @ P / state.noise + N
+    assert images == pytest.approx(M @ probes, abs=1e-3)
+    state.step_flows(N @ planted.indicators, 1.0, 1.0, 0.0, 1.0)
+    assert abs(state.flow_change).max() < 1e-5  # so it has tallied these row sums
 
 
 def test_the_square_as_a_cost_gives_pecoks_own_verdicts():

@@ -6,7 +6,7 @@ Each returns None if it is, and otherwise a vector in that range on which S is n
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg import blas, lapack
+from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
 Operator = Callable[[np.ndarray], np.ndarray]
 
@@ -23,8 +23,12 @@ def violation_by_cholesky(S: np.ndarray, span: np.ndarray, scale: float) -> np.n
     side = S @ span
     side -= (span @ (span.T @ side) + scale * span) / 2
     left, right = np.concatenate([span, side], 1), np.concatenate([side, span], 1)
-    S = blas.dgemm(-1.0, left.T, right.T, 1.0, S.T, trans_a=True, overwrite_c=True)
-    factor, failed = lapack.dpotrf(S, lower=True, clean=False, overwrite_a=True)
+    (gemm,), (potrf, potrs) = (
+        get_blas_funcs(["gemm"], [S]),
+        get_lapack_funcs(["potrf", "potrs"], [S]),
+    )
+    S = gemm(-1.0, left.T, right.T, 1.0, S.T, trans_a=True, overwrite_c=True)
+    factor, failed = potrf(S, lower=True, clean=False, overwrite_a=True)
     if not failed and np.isfinite(factor.diagonal()).all():
         return None
     # The first bad pivot gives the vector. The upper triangle still holds the matrix.
@@ -32,7 +36,7 @@ def violation_by_cholesky(S: np.ndarray, span: np.ndarray, scale: float) -> np.n
     x = np.zeros(len(S))
     x[k] = 1
     if k:
-        x[:k] = -lapack.dpotrs(factor[:k, :k], factor[:k, k], lower=True)[0]
+        x[:k] = -potrs(factor[:k, :k], factor[:k, k], lower=True)[0]
     return x - span @ (span.T @ x)
 
 

@@ -92,8 +92,3 @@ class Partition:
     def members(self) -> list[np.ndarray]:
         """The vertices of each community."""
         return [column.nonzero()[0] for column in self.own.T]
-
-    @cached_property
-    def gather(self) -> sparse.csr_array:
-        """The K × n matrix that sums rows by community, in time linear in n."""
-        return sparse.csr_array((np.ones(self.n), (self.labels, np.arange(self.n))))

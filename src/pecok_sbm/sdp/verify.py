@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from pecok_sbm.linalg import row_blocks
+from pecok_sbm.linalg import kernel, row_blocks
 from pecok_sbm.sdp.cost import DENSE_LIMIT
 from pecok_sbm.sdp.definite import (
     Inconclusive,
@@ -20,8 +20,9 @@ from pecok_sbm.sdp.definite import (
     violation_by_cholesky,
     violation_by_lanczos,
 )
+from pecok_sbm.sdp.pieces import tight_by_pieces
 from pecok_sbm.sdp.program import Partition
-from pecok_sbm.sdp.witness import Blend, Certificate, Direction, OnlyPoint, Rival, Witness
+from pecok_sbm.sdp.witness import Blend, Certificate, Direction, OnlyPoint, Pieces, Rival, Witness
 
 EPSILON = 2.0**-53  # the relative error of one operation
 UNDERFLOW = 1e-150  # the square of anything smaller may be lost
@@ -48,6 +49,8 @@ def proves(planted: Partition, witness: Witness | None, rng: np.random.Generator
             return False
         case Direction() if is_uphill(planted, witness):
             return False
+        case Pieces() if planted.n <= PAIRS_LIMIT:
+            return tight_by_pieces(planted)
     return None
 
 
@@ -74,11 +77,11 @@ def certificate_margin(planted: Partition, witness: Certificate) -> float | None
     if not _is_admissible(planted, witness):
         return None
     y, r, u, Z = witness.diagonal, witness.rows, planted.weights[:, None], planted.indicators
-    NZ = _rank_one_sums(planted, r)
+    NZ = _block_sums(planted, witness)
     if witness.extra is not None:
         NZ += np.vstack([witness.extra[first:stop] @ Z for first, stop in row_blocks(planted.n)])
     if NZ[planted.own].any():
-        return None  # the dense part of N has an entry within a community
+        return None  # N has an entry within a community
     SZ = y[:, None] * Z + witness.total * Z.sum(0) - planted.pull - NZ
     for equality in planted.family.equalities:
         SZ = equality.absorb(SZ, planted.masses)
@@ -107,6 +110,9 @@ def _is_admissible(planted: Partition, witness: Certificate) -> bool:
         return False
     if not ((r / planted.weights[:, None])[~planted.own] > MARGIN * planted.cost.scale).all():
         return False
+    crossed = witness.crossed
+    if crossed is not None and not (_is_real(crossed, 2, n, planted.K) and crossed.min() >= 0):
+        return False
     if N is None:
         return True
     if np.shape(N) != (n, n) or N.dtype.kind != "f" or not N.min() >= 0:
@@ -114,16 +120,20 @@ def _is_admissible(planted: Partition, witness: Certificate) -> bool:
     return all((N[first:stop] == N[:, first:stop].T).all() for first, stop in row_blocks(n))
 
 
-def _rank_one_roots(planted: Partition, r: np.ndarray) -> np.ndarray:
-    """For i in community k and j in l, the rank-one part of N_ij is root_il · root_jk."""
-    sums = planted.indicators.T @ r + np.eye(planted.K)  # the 1 only spares a division by 0
-    return r / np.sqrt(sums)[planted.labels]
+def _block_factors(planted: Partition, witness: Certificate) -> list[tuple[np.ndarray, np.ndarray]]:
+    """For i in community k and j in l, N_ij is its dense part and each left_il · right_jk."""
+    sums = planted.indicators.T @ witness.rows + np.eye(planted.K)  # the 1 spares a division by 0
+    root = witness.rows / np.sqrt(sums)[planted.labels]
+    if witness.crossed is None:
+        return [(root, root)]
+    a, b = witness.crossed
+    return [(root, root), (a, b), (b, a)]
 
 
-def _rank_one_sums(planted: Partition, r: np.ndarray) -> np.ndarray:
-    """The true row sums of the rank-one part. They equal r only if Zᵀr is symmetric."""
-    root = _rank_one_roots(planted, r)
-    return root * (root.T @ planted.indicators)[planted.labels]
+def _block_sums(planted: Partition, witness: Certificate) -> np.ndarray:
+    """The true row sums of those blocks. The first ones' equal r only if Zᵀr is symmetric."""
+    factors, Z = _block_factors(planted, witness), planted.indicators
+    return np.sum([left * (right.T @ Z)[planted.labels] for left, right in factors], 0)
 
 
 def factorises(witness: Certificate) -> bool:
@@ -133,12 +143,13 @@ def factorises(witness: Certificate) -> bool:
 
 def slack_operator(planted: Partition, witness: Certificate, margin: float) -> Operator:
     """x ↦ (S − margin · I)x, leaving out any dense part of N."""
-    y, root = witness.diagonal - margin, _rank_one_roots(planted, witness.rows)
+    y, factors = witness.diagonal - margin, _block_factors(planted, witness)
 
     def apply(x: np.ndarray) -> np.ndarray:
-        across = (planted.gather @ (root * x[:, None])).T[planted.labels]
-        rank_one = np.einsum("il,il->i", root, across)
-        return y * x + witness.total * x.sum() - planted.cost @ x - rank_one
+        image = y * x + witness.total * x.sum() - planted.cost @ x
+        for left, right in factors:
+            _less_product(image, left, right, planted.labels, x)
+        return image
 
     return apply
 
@@ -151,16 +162,36 @@ def slack_violation(
     if not factorises(witness):
         apply = slack_operator(planted, witness, margin)
         return violation_by_lanczos(apply, planted.off_span, n, rng)
-    root = _rank_one_roots(planted, witness.rows)
-    S, columns = np.empty((n, n)), np.ascontiguousarray(root.T)
+    S = np.empty((n, n))
     for first, stop in row_blocks(n):
-        rest = cost.rows(first, stop)
-        rest += root[first:stop].take(labels, axis=1) * columns[labels[first:stop]]
-        if witness.extra is not None:
-            rest += witness.extra[first:stop]
-        np.subtract(witness.total, rest, out=S[first:stop])
+        np.subtract(witness.total, cost.rows(first, stop), out=S[first:stop])
+    if witness.extra is not None:
+        S -= witness.extra
+    for left, right in _block_factors(planted, witness):
+        _less_blocks(S, left, np.ascontiguousarray(right.T), labels)
     S.flat[:: n + 1] += witness.diagonal - margin
     return violation_by_cholesky(S, planted.span, cost.scale)
+
+
+@kernel
+def _less_product(
+    image: np.ndarray, left: np.ndarray, right: np.ndarray, labels: np.ndarray, x: np.ndarray
+) -> None:
+    K = left.shape[1]
+    passed = np.zeros((K, K))  # from one community to another
+    for j, source in enumerate(labels):
+        for target in range(K):
+            passed[source, target] += right[j, target] * x[j]
+    for i, target in enumerate(labels):
+        for source in range(K):
+            image[i] -= left[i, source] * passed[source, target]
+
+
+@kernel
+def _less_blocks(S: np.ndarray, left: np.ndarray, columns: np.ndarray, labels: np.ndarray) -> None:
+    for i, k in enumerate(labels):
+        for j in range(len(S)):
+            S[i, j] -= left[i, np.uint32(labels[j])] * columns[k, j]
 
 
 # Not tight. Another partition that does as well settles it. So does a direction D that keeps the

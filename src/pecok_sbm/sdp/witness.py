@@ -1,4 +1,4 @@
-"""Verdicts, and the five kinds of witness. `verify.py` says why each is a proof."""
+"""Verdicts, and the six kinds of witness. `verify.py` says why each is a proof."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -19,6 +19,7 @@ class Certificate:
     rows: np.ndarray  # r, n × K: the row sums of the rank-one blocks of N
     extra: np.ndarray | None = None  # n × n, in single or double precision: the rest of N
     total: float = 0.0  # β, of the sum of all entries
+    crossed: np.ndarray | None = None  # a and b, 2 × n × K: N_ij also has a_il·b_jk + b_il·a_jk
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,12 @@ class Direction:
     moves: np.ndarray  # W, n × K
 
 
-Witness = OnlyPoint | Certificate | Rival | Blend | Direction
+@dataclass(frozen=True)
+class Pieces:
+    """No edge joins two communities, so it is tight unless two of them are in pieces."""
+
+
+Witness = OnlyPoint | Certificate | Rival | Blend | Direction | Pieces
 
 
 @dataclass(frozen=True)
@@ -62,7 +68,7 @@ class Verdict:
     stage : str
         "trivial", "necessary", "closed-form" or "search"; or why there is no verdict:
         "budget", "too-large" or "exhausted".
-    witness : OnlyPoint, Certificate, Rival, Blend, Direction or None
+    witness : OnlyPoint, Certificate, Rival, Blend, Direction, Pieces or None
         What `verify` rechecks.
     error_chance : float
         A bound on the chance of a wrong "tight". It is 0 unless Lanczos stood in for a

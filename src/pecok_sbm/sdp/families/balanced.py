@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from pecok_sbm.linalg import kernel
 from pecok_sbm.sdp.equalities import Equality, FixedVector
 from pecok_sbm.sdp.families.unit_diagonal import WithEqualSizes
 from pecok_sbm.sdp.program import Partition
@@ -11,7 +12,9 @@ from pecok_sbm.sdp.prove import bisection, flows, multipliers
 from pecok_sbm.sdp.verify import diagonal_and_image
 from pecok_sbm.sdp.witness import Direction, Witness
 
-OFFSET_ROUNDS = 3
+WARMTH = 0.3  # of the spread of the vertices' margins: a vertex this near the weakest is weak too
+CENTRING = 0.2  # of a community's mean risk: how hard its offset is pulled to 0
+BALANCING_ROUNDS = 8
 
 
 class Balanced(WithEqualSizes):
@@ -30,16 +33,16 @@ class Balanced(WithEqualSizes):
         return flows.centred_own_moves(planted, amounts)
 
     def highest_diagonal(self, planted: Partition) -> np.ndarray:
-        return self._diagonal(planted, _safest_offsets(planted), -np.inf)
+        losses = flows.cheapest_moves(planted)[0]
+        return self._diagonal(planted, _safest_offsets(losses), -np.inf)
 
     def starting_diagonal(self, planted: Partition) -> np.ndarray:
-        """Offsets that even out the totals. Those that suit the weakest vertex cost the rest."""
-        s = np.zeros(self.K)
-        for _ in range(OFFSET_ROUNDS):
-            s = (
-                s + np.bincount(planted.labels, self.lowest_levels(planted, s)) / planted.masses
-            ) / 2
-        return self._diagonal(planted, s, -np.inf)
+        """Offsets that spare the weak vertices. Those that suit only the weakest cost the rest."""
+        margins = flows.margins(planted)
+        holds = margins.min(1)
+        temperature = WARMTH * holds.std() + multipliers.clearance(planted)
+        risks = planted.indicators.T @ np.exp((holds.min() - margins) / temperature)
+        return self._diagonal(planted, temperature * _balancing_logarithms(risks), -np.inf)
 
     def admissible_diagonal(self, planted: Partition, guess: np.ndarray) -> np.ndarray:
         levels = planted.own_pull - guess
@@ -87,15 +90,43 @@ class Balanced(WithEqualSizes):
         return Direction(vectors, mended.padding + padding, mended.moves)
 
 
-def _safest_offsets(planted: Partition) -> np.ndarray:
-    """The s that maximises the least of margin − s_k + s_l: a minimum mean cycle (Karp)."""
-    losses, K = flows.cheapest_moves(planted)[0], planted.K
-    walks = np.zeros((K + 1, K))  # the cheapest walk of each length from each community
+@kernel
+def _safest_offsets(losses: np.ndarray) -> np.ndarray:
+    """The s that maximises the least of loss − s_k + s_l: a minimum mean cycle (Karp)."""
+    K, far = len(losses), 1e300
+    walks = np.full((K + 1, K), far)  # the cheapest walk of each length from each community
+    walks[0] = 0
     for length in range(K):
-        walks[length + 1] = (losses + walks[length]).min(1)
-    lengths = np.arange(K + 1)[:, None]
-    mean = ((walks[K] - walks[:K]) / (K - lengths[:K])).max(0).min()
-    return (walks - mean * lengths).min(0)
+        for k in range(K):
+            for other in range(K):
+                if other != k:
+                    walk = losses[k, other] + walks[length, other]
+                    walks[length + 1, k] = min(walks[length + 1, k], walk)
+    mean, s = far, np.zeros(K)
+    for k in range(K):
+        most = -far
+        for length in range(K):
+            most = max(most, (walks[K, k] - walks[length, k]) / (K - length))
+        mean = min(mean, most)
+    for length in range(K + 1):
+        for k in range(K):
+            s[k] = min(s[k], walks[length, k] - mean * length)
+    return s
+
+
+@kernel
+def _balancing_logarithms(risks: np.ndarray) -> np.ndarray:
+    """The s that lowers Σ risks_kl · exp(s_k − s_l), by half steps of Osborne's balancing."""
+    K = len(risks)
+    x, centring = np.ones(K), CENTRING * risks.sum() / K + 1e-300
+    for _ in range(BALANCING_ROUNDS):
+        for k in range(K):
+            incoming = outgoing = centring
+            for other in range(K):
+                incoming += risks[other, k] * x[other]
+                outgoing += risks[k, other] / x[other]
+            x[k] = np.sqrt(x[k] * np.sqrt(incoming / outgoing))
+    return np.log(x)
 
 
 def _return_surplus(planted: Partition, amounts: np.ndarray) -> None:

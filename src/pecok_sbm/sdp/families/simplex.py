@@ -7,7 +7,7 @@ import numpy as np
 from pecok_sbm.sdp.families.unit_diagonal import WithUnitDiagonal
 from pecok_sbm.sdp.program import Partition
 from pecok_sbm.sdp.prove import bisection, flows
-from pecok_sbm.sdp.witness import Direction, Witness
+from pecok_sbm.sdp.witness import Direction, Pieces, Witness
 
 
 class Simplex(WithUnitDiagonal):
@@ -59,6 +59,7 @@ class Simplex(WithUnitDiagonal):
         yield flows.moved(planted, [vertex, partner], [community, home])
 
     def shortcuts(self, planted: Partition, rng: np.random.Generator) -> Iterator[Witness]:
+        yield Pieces()
         if self.K == 2:
             yield from bisection.refute(planted, self.highest_diagonal(planted), rng)
 

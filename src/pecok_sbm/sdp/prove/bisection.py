@@ -10,10 +10,9 @@ import numpy as np
 
 from pecok_sbm.sdp import verify
 from pecok_sbm.sdp.cost import DENSE_LIMIT
-from pecok_sbm.sdp.definite import violation_by_cholesky, violation_by_lanczos
 from pecok_sbm.sdp.program import Partition
 from pecok_sbm.sdp.prove import multipliers
-from pecok_sbm.sdp.prove.within import MISS_CHANCE
+from pecok_sbm.sdp.prove.within import violation
 from pecok_sbm.sdp.witness import Direction, Witness
 
 STEPS = 60  # of the bisection, after which double precision has run out
@@ -48,7 +47,7 @@ def bisect(
     for _ in range(STEPS):
         x = _violation(planted, y - shift * sign, rng)
         if x is None:
-            yield multipliers.closed_form(planted, diagonal(shift))
+            yield multipliers.rank_one(planted, diagonal(shift))
             return
         tilt = sign @ x**2  # xᵀS(δ)x = xᵀS(0)x − δ · tilt
         if abs(tilt) < verify.TIE:
@@ -71,15 +70,8 @@ def _violation(
     """A unit vector on which diag(y) − C is not above 0, less the allowance. N is all but 0."""
     cost = planted.cost
     y = y + allowance - SPARE * multipliers.clearance(planted)
-    if planted.n <= DENSE_LIMIT:
-        S = -cost.dense
-        S.flat[:: planted.n + 1] += y
-        x = violation_by_cholesky(S, planted.span, cost.scale)
-    else:
-        x = violation_by_lanczos(
-            lambda x: y * x - cost @ x, planted.off_span, planted.n, rng, MISS_CHANCE
-        )
-    return None if x is None else x / np.linalg.norm(x)
+    C = cost.dense if planted.n <= DENSE_LIMIT else cost
+    return violation(C, y, planted.span, cost.scale, rng)
 
 
 def _direction(planted: Partition, vectors: np.ndarray) -> Direction:

@@ -56,8 +56,6 @@ def _proposals(
         for witness in family.refutations(planted, rng):
             yield "necessary", witness
     yield "closed-form", multipliers.closed_form(planted, family.highest_diagonal(planted))
-    if iterations == 0 and planted.n <= DENSE_LIMIT:
-        return
     with suppress(Inconclusive):
         for witness in family.shortcuts(planted, rng):
             yield "search", witness

@@ -21,16 +21,25 @@ def moved(planted: Partition, vertices: ArrayLike, communities: ArrayLike) -> Ri
 
 def margins(planted: Partition) -> np.ndarray:
     """What a vertex loses by moving alone to each other community, under a unit diagonal."""
-    inside = planted.own_pull - planted.cost.own_diagonal
-    return np.where(planted.own, np.inf, inside[:, None] - planted.pull)
+    losses = (planted.own_pull - planted.cost.own_diagonal)[:, None] - planted.pull
+    losses[np.arange(planted.n), planted.labels] = np.inf
+    return losses
 
 
 def cheapest_moves(planted: Partition) -> tuple[np.ndarray, np.ndarray]:
     """For each ordered pair of equal communities, the least margin and the vertex that has it."""
-    losses = margins(planted)
-    members = np.argsort(planted.labels, kind="stable").reshape(planted.K, -1)
-    movers = np.take_along_axis(members, losses[members].argmin(1), axis=1)
-    return losses[movers, np.arange(planted.K)], movers
+    return _cheapest_moves(margins(planted), planted.labels)
+
+
+@kernel
+def _cheapest_moves(losses: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    K = losses.shape[1]
+    least, movers = np.empty((K, K)), np.full((K, K), -1)
+    for i, k in enumerate(labels):
+        for other in range(K):
+            if movers[k, other] < 0 or (other != k and losses[i, other] < least[k, other]):
+                least[k, other], movers[k, other] = losses[i, other], i
+    return least, movers
 
 
 def moves(planted: Partition, amounts: np.ndarray) -> np.ndarray:

@@ -5,78 +5,126 @@ rest. So row and column i are divided by s_i, the root of that vertex's *firmnes
 no sign of an eigenvalue. The search keeps sV for V, and N/(ss) for N.
 """
 
-from collections.abc import Callable
+from contextlib import suppress
 from copy import copy
+from functools import cached_property
 
 import numpy as np
 
 from pecok_sbm.linalg import kernel, row_blocks
+from pecok_sbm.sdp.cost import DENSE_LIMIT
+from pecok_sbm.sdp.definite import Inconclusive, violation_by_cholesky, violation_by_lanczos
 from pecok_sbm.sdp.program import Partition
+from pecok_sbm.sdp.prove.multipliers import ROUGH_MISS
+from pecok_sbm.sdp.prove.sweep import RISE, step_flows, sum_times, sweep
+from pecok_sbm.sdp.tiles import Tiles
 from pecok_sbm.sdp.verify import MARGIN
 
 SINGLE = np.float32
-LEAST_FIRMNESS = 0.25  # of the weakest vertex, in units of the noise
+LEAST_FIRMNESS = 0.3  # of the weakest vertex, in units of the noise
 ENTRY_SPREAD = 1.0  # times noise/√n: how far apart the entries of a row of N lie
+DEPTH = 5.0  # times its flow: how much further apart they lie, where the flow is large
+LENIENCE = 0.005  # of the noise, as mending N's row sums can also lower the top of the spectrum
 BALANCING_SWEEPS = 2
 SPARE_ACTIVITY = 1.6  # entries added to each count of positive ones, as a flow may have none
 
 
 class Magnified:
-    """The two n × n arrays of the search: PCP and N.
+    """The two n × n arrays of the search, PCP and N, with the vertices in order of community.
 
     Attributes
     ----------
+    order, place : ndarray
+        The vertex at each place in that order, and the place of each vertex.
     noise : float
         The edge of PCP's spectrum, were it a semicircle. It is the unit of the cost and of N.
     flows : ndarray
-        F, which is n × K.
+        F, which is n × K. Like all that a family sees, it is in the graph's own order.
     """
 
     def __init__(self, planted: Partition):
         self.planted, n = planted, planted.n
-        self.cost, self.noise = _projected_cost(planted)
+        self.order = order = np.argsort(planted.labels, kind="stable")
+        self.place = np.argsort(order)
+        cost, self.noise = _projected_cost(planted, order, self.place)
         self.firmness = np.ones(n)
         holds = planted.family.holds(planted)
+        self.is_even = holds is None  # no few vertices decide the verdict
         if holds is not None:
             self.firmness = holds - holds.min() + LEAST_FIRMNESS * self.noise
             self.firmness /= np.exp(np.log(self.firmness).mean())
         self.s = np.sqrt(self.firmness)
-        self.cost *= (planted.cost.scale / self.noise / self.s).astype(SINGLE)
-        self.cost /= self.s.astype(SINGLE)[:, None]
-        self.N = np.zeros((n, n), SINGLE)
-        self.span = np.linalg.qr(planted.span / self.s[:, None])[0].astype(SINGLE, order="C")
+        cost *= (planted.cost.scale / self.noise / self.s[order]).astype(SINGLE)
+        cost /= self.s[order].astype(SINGLE)[:, None]
+        self.cost, self.N = Tiles(n, SINGLE), Tiles(n, SINGLE)
+        self.cost.fill(cost)
+        span = (planted.span / self.s[:, None])[order]
+        root = np.linalg.cholesky(span.T @ span)
+        self.span = (span @ np.linalg.inv(root).T).astype(SINGLE)
         self.flows, self.flow_change, self._active = np.zeros((3, n, planted.K))
         self._totals = np.bincount(planted.labels, self.firmness * planted.weights**2)
-        self._su = (self.s * planted.weights).astype(SINGLE)
-        self._between = np.ascontiguousarray(~planted.own.T, SINGLE)
+        labels = planted.labels[order]
+        starts = np.searchsorted(labels, np.arange(planted.K + 1))
+        self._vertices = labels, starts, (self.s * planted.weights)[order].astype(SINGLE)
+        self._nothing = np.empty((n, 0), SINGLE)
 
     def off_span(self, x: np.ndarray) -> np.ndarray:
-        """Rows, projected away from the range of X*."""
-        return x - (x @ self.span) @ self.span.T
+        """Columns, projected away from the range of X*."""
+        return x - self.span @ (self.span.T @ x)
 
     def row_sums(self, y: np.ndarray) -> np.ndarray:
         return self.planted.family.row_sums(self.planted, y) / self.noise
 
+    def diagonal(self, y: np.ndarray) -> np.ndarray:
+        """y, as M = P(cost + N − diag(y))P has it here."""
+        return (y / (self.firmness * self.noise))[self.order].astype(SINGLE)
+
     def sweep(
         self,
-        rows_of_G: Callable[[int, int], np.ndarray],
-        sigma: float,
+        sigma: float = 1.0,
+        vectors: np.ndarray | None = None,
         probes: np.ndarray | None = None,
     ) -> np.ndarray:
-        """Set N to max(0, N − σD) between communities, for the direction D of G and the flows.
+        """Set N to max(0, N − σD) between communities, for the direction D of V and the flows.
 
-        Returns probes · (PCP + N). G comes a few rows at a time, so it is never held whole.
+        The `vectors` are √σ · V. Returns (PCP + N) · probes.
         """
-        ahead = ((self.flows + self.flow_change) * self.s[:, None]).astype(SINGLE)
-        self._tallies = np.zeros((2, self.planted.K, self.planted.n), SINGLE)
-        shared = ahead, ahead.T.copy(), self.planted.labels, self._su, self._between, self._tallies
-        images = np.empty((0 if probes is None else len(probes), self.planted.n), SINGLE)
-        for first, stop in row_blocks(self.planted.n):
-            block = rows_of_G(first, stop)
-            _sweep(block, first, self.N, self.cost, *shared, SINGLE(sigma))
-            if probes is not None:
-                np.matmul(probes, block.T, out=images[:, first:stop])
+        ahead = _carried_ahead(self.flows, self.flow_change, self.s, self.order, sigma)
+        tiles = self.N.entries, self.cost.entries, self.N.edges
+        factors = (self._nothing if x is None else x for x in (vectors, probes))
+        images, self._tallies = sweep(*tiles, *self._vertices, ahead, *factors)
         return images
+
+    def times(self, probes: np.ndarray) -> np.ndarray:
+        """(PCP + N) · probes."""
+        return sum_times(self.cost.entries, self.N.entries, self.N.edges, probes)
+
+    def seems_definite(self, y: np.ndarray, rng: np.random.Generator) -> bool:
+        """Whether a quick test in single precision finds M negative, or all but so."""
+        diagonal, n = self.diagonal(y) + SINGLE(LENIENCE), len(y)
+        if n <= DENSE_LIMIT:
+            S = -(self.cost.dense() + self.N.dense())
+            S.flat[:: n + 1] += diagonal
+            return violation_by_cholesky(S, self.span, 1.0) is None
+
+        def apply(x: np.ndarray) -> np.ndarray:
+            return diagonal * x - self.times(x.astype(SINGLE)[:, None])[:, 0]
+
+        with suppress(Inconclusive):
+            return violation_by_lanczos(apply, self.off_span, n, rng, ROUGH_MISS) is None
+        return True
+
+    def shortfall(self, sigma: float) -> float:
+        """About the slope that the last sweep's direction would lose by being made feasible."""
+        return float(np.vdot(np.sqrt(np.sqrt(self._tallies[RISE])), self._prices)) / sigma
+
+    @cached_property
+    def _prices(self) -> np.ndarray:
+        """Of a scaled flow. Rises are tallied whole only towards later communities."""
+        planted = self.planted
+        later = np.arange(planted.K) > planted.labels[:, None]
+        prices = 2 * later * np.abs(self.row_sums(planted.cost.own_diagonal)) / self.s[:, None]
+        return prices[self.order].T.astype(SINGLE, order="C")
 
     def step_flows(
         self, rows: np.ndarray, sigma: float, length: float, memory: float, spread: float
@@ -88,9 +136,9 @@ class Magnified:
         fast its flows answer a change of its rows.
         """
         arrays = self.flows, self.flow_change, self._active, self._tallies, rows
-        vertices = self.planted.labels, self.s, self.planted.weights, self._totals
+        vertices = self.planted.labels, self.place, self.s, self.planted.weights, self._totals
         entry = spread / self.planted.n**0.5
-        return _step_flows(*arrays, *vertices, sigma, length, memory, SPARE_ACTIVITY, entry)
+        return step_flows(*arrays, *vertices, sigma, length, memory, SPARE_ACTIVITY, entry, DEPTH)
 
     def anticipate(self, change: np.ndarray, sigma: float) -> None:
         """Let the next sweep alone change N's row sums by this much. The flows then need not."""
@@ -111,19 +159,21 @@ class Magnified:
         Adding α_il + α_jk to an entry changes nothing on the range of P. Scaling the rows would
         add an eigenvalue of K times their error.
         """
-        other, n = copy(self), self.planted.n
-        other.N = self.N.copy()
+        other = copy(self)
+        other.N = copy(self.N)
+        other.N.entries = self.N.entries.copy()
         other.flows, other.flow_change, other._active = np.zeros((3, *rows.shape))
         for step in range(BALANCING_SWEEPS):
             if step:
-                other.flows.fill(0)
                 other.fit_flows(rows, 0.0)
-            other.sweep(lambda first, stop: np.zeros((stop - first, n), SINGLE), 1.0)
-        return other.N
+            other.sweep()
+        return other.N.dense().take(self.place, 0).take(self.place, 1)
 
 
-def _projected_cost(planted: Partition) -> tuple[np.ndarray, float]:
-    """PCP over the scale of C, and the noise."""
+def _projected_cost(
+    planted: Partition, order: np.ndarray, place: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """PCP over the scale of C, with its vertices in this order, and the noise."""
     cost, span, n = planted.cost, planted.span, planted.n
     side = planted.pull @ ((planted.indicators.T @ span) / planted.masses[:, None])  # C · span
     side -= span @ (span.T @ side) / 2
@@ -133,78 +183,19 @@ def _projected_cost(planted: Partition) -> tuple[np.ndarray, float]:
         block = cost.rows(first, stop)
         block -= left[first:stop] @ right
         block /= cost.scale
-        projected[first:stop] = block
+        projected[place[first:stop]] = block.astype(SINGLE).take(order, 1)
         squares += np.vdot(block, block)
     variance = max(squares - projected.trace(dtype=float) ** 2 / n, 0) / n
     return projected, (2 * np.sqrt(variance) + MARGIN) * cost.scale
 
 
 @kernel
-def _sweep(
-    block: np.ndarray,
-    first: int,
-    N: np.ndarray,
-    cost: np.ndarray,
-    flows: np.ndarray,
-    columns: np.ndarray,
-    labels: np.ndarray,
-    su: np.ndarray,
-    between: np.ndarray,
-    tallies: np.ndarray,
-    sigma: float,
-) -> None:
-    """Step these rows of N, and overwrite the rows of G with those of PCP + N.
-
-    The tallies gain N's row sums, and the weight of the positive entries in each sum.
-    """
-    n, zero, sums, active = len(labels), SINGLE(0), tallies[0], tallies[1]
-    outgoing = np.empty(n, SINGLE)
-    for row in range(len(block)):
-        i = first + row
-        k, weight = labels[i], su[i]
-        for j in range(n):
-            outgoing[j] = flows[i, np.uint32(labels[j])]
-        for j in range(n):
-            direction = block[row, j] + outgoing[j] * su[j] + columns[k, j] * weight
-            outgoing[j] = max(N[i, j] - sigma * direction, zero) * between[k, j]
-        for j in range(n):
-            N[i, j] = outgoing[j]
-            block[row, j] = cost[i, j] + outgoing[j]
-        # N is symmetric, so its rows' sums can be gathered down the columns, which vectorises.
-        for j in range(n):
-            sums[k, j] += outgoing[j] * weight
-            active[k, j] += weight * weight if outgoing[j] > 0 else zero
-
-
-@kernel
-def _step_flows(
-    flows: np.ndarray,
-    change: np.ndarray,
-    active: np.ndarray,
-    tallies: np.ndarray,
-    rows: np.ndarray,
-    labels: np.ndarray,
-    s: np.ndarray,
-    u: np.ndarray,
-    totals: np.ndarray,
-    sigma: float,
-    length: float,
-    memory: float,
-    spare: float,
-    entry: float,
+def _carried_ahead(
+    flows: np.ndarray, change: np.ndarray, s: np.ndarray, order: np.ndarray, sigma: float
 ) -> np.ndarray:
-    answers = np.zeros(len(labels))
-    for i, own in enumerate(labels):
-        firmness = s[i] ** 2
-        for k in range(flows.shape[1]):
-            if k != own:
-                active[i, k] = max(tallies[1, k, i] * firmness, memory * active[i, k])
-                excess = tallies[0, k, i] * s[i] - rows[i, k]
-                # A row that is far short of its sum will wake its other entries on the way.
-                asleep = max(firmness * totals[k] - active[i, k], 0)
-                woken = asleep * max(-excess, 0) / (abs(excess) + totals[k] * entry * u[i] + 1e-300)
-                answer = 1 / (sigma * (active[i, k] + woken + spare * (firmness * u[i]) ** 2))
-                change[i, k] = length * answer * excess
-                flows[i, k] += change[i, k]
-                answers[i] += answer
-    return answers
+    """σ times the flows of the next step, scaled and ordered for a sweep."""
+    ahead = np.empty(flows.shape[::-1], SINGLE)
+    for at, i in enumerate(order):
+        for k in range(len(ahead)):
+            ahead[k, at] = sigma * s[i] * (flows[i, k] + change[i, k])
+    return ahead

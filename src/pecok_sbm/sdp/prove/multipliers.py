@@ -12,7 +12,8 @@ from pecok_sbm.sdp.program import Partition
 from pecok_sbm.sdp.witness import Certificate
 
 SINGLE_ROUNDING = 1e-5  # of a row sum, once N is stored in single precision
-MISS_CHANCE = 0.3  # of the fault's share in the start vector; a miss only wastes a factorisation
+ROUGH_MISS = 0.3  # of a fault's share in the start vector; a miss only wastes a factorisation
+SPARE_MARGINS, REPAIR_ROOM = 8, 1e-11  # the verifier's margin, and the price of its rounding
 
 
 def centred_row_sums(planted: Partition, y: np.ndarray) -> np.ndarray:
@@ -41,15 +42,56 @@ def _centred_row_sums(
 
 def clearance(planted: Partition) -> float:
     """How far above zero row sums are kept, so that the verifier sees them as positive."""
-    return planted.cost.scale * (
-        8 * verify.MARGIN + 1e-11 * planted.masses.max() / planted.masses.min()
-    )
+    unevenness = planted.masses.max() / planted.masses.min()
+    return planted.cost.scale * (SPARE_MARGINS * verify.MARGIN + REPAIR_ROOM * unevenness)
 
 
-def closed_form(planted: Partition, y: np.ndarray) -> Certificate:
+def rank_one(planted: Partition, y: np.ndarray) -> Certificate:
     """The certificate with this y, and an N of rank one in each block."""
     family = planted.family
     return Certificate(y, family.row_sums(planted, y), total=family.total_multiplier(planted, y))
+
+
+def closed_form(planted: Partition, y: np.ndarray) -> Certificate:
+    """The certificate with this y, and an N that all but vanishes on the range of P.
+
+    Blocks of rank one would add an eigenvalue of K times the rows' variance over their mean.
+    """
+    plain = rank_one(planted, y)
+    room = np.maximum(plain.rows - planted.weights[:, None] * (clearance(planted) / 2), 0)
+    crossed, sums = crossed_factors(room, planted.labels, planted.weights, planted.masses)
+    return Certificate(y, plain.rows - sums, None, plain.total, crossed)
+
+
+@kernel
+def crossed_factors(
+    rows: np.ndarray, labels: np.ndarray, u: np.ndarray, masses: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Factors a, b ≥ 0 of blocks a_il·b_jk + b_il·a_jk with these row sums, and the sums reached.
+
+    The blocks are as near to α_il + α_jk as their signs allow: b is even, but where a row sum is
+    under half of the mean. Where a block's two sides differ in total, it has the smaller one.
+    """
+    K = len(masses)
+    totals, short = np.zeros((K, K)) + 1e-300, np.zeros((K, K))
+    factors, sums = np.empty((2, len(rows), K)), np.empty(rows.shape)
+    for i, k in enumerate(labels):
+        for other in range(K):
+            totals[k, other] += u[i] * rows[i, other]
+    for i, k in enumerate(labels):
+        for other in range(K):
+            even = u[i] * totals[k, other] / masses[k]
+            factors[1, i, other] = min(even, 2 * rows[i, other])
+            short[k, other] += u[i] * (even - factors[1, i, other])
+    for i, k in enumerate(labels):
+        for other in range(K):
+            a, b = 2 * rows[i, other] - factors[1, i, other], factors[1, i, other]
+            moved = a * short[k, other] / (totals[k, other] + short[k, other])  # evens their totals
+            larger = max(totals[k, other], totals[other, k])
+            factors[0, i, other] = max(a - moved, 0) / np.sqrt(2 * larger)
+            factors[1, i, other] = (b + moved) / np.sqrt(2 * larger)
+            sums[i, other] = rows[i, other] * (totals[other, k] / larger)
+    return factors, sums
 
 
 def fitted(planted: Partition, y: np.ndarray, guess: np.ndarray, s: np.ndarray) -> Certificate:
@@ -58,7 +100,7 @@ def fitted(planted: Partition, y: np.ndarray, guess: np.ndarray, s: np.ndarray) 
     Rows of the guess that sum to too much are shrunk, and rank-one blocks then supply what is
     missing (Altschuler, Weed and Rigollet's rounding).
     """
-    start, labels, u = closed_form(planted, y), planted.labels, planted.weights
+    start, labels, u = rank_one(planted, y), planted.labels, planted.weights
     least = clearance(planted)
     room = np.maximum(start.rows * (1 - SINGLE_ROUNDING) - u[:, None] * least / 2, 0)
     # Entry (i, j) is the guess times factors[i, community of j] · factors[j, community of i].
@@ -75,16 +117,16 @@ def is_promising(planted: Partition, candidate: Certificate, rng: np.random.Gene
     """Whether a few Lanczos steps find no fault. They cost far less than a large factorisation."""
     if candidate.rows.min() < 0:
         return False
-    extra = candidate.extra
-    if planted.n <= DENSE_LIMIT or extra is None:
+    if planted.n <= DENSE_LIMIT:
         return True
+    extra = np.asarray(candidate.extra)
     sparse_part = verify.slack_operator(planted, candidate, 0.0)
 
     def apply(x: np.ndarray) -> np.ndarray:
         return sparse_part(x) - extra @ x.astype(extra.dtype)
 
     with suppress(Inconclusive):
-        return violation_by_lanczos(apply, planted.off_span, planted.n, rng, MISS_CHANCE) is None
+        return violation_by_lanczos(apply, planted.off_span, planted.n, rng, ROUGH_MISS) is None
     return True
 
 

@@ -1,10 +1,10 @@
 """The necessary condition that looks inside one community, where N is 0."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
+from pecok_sbm.sdp.cost import Cost
 from pecok_sbm.sdp.definite import violation_by_cholesky, violation_by_lanczos
 from pecok_sbm.sdp.program import Partition
 from pecok_sbm.sdp.verify import MARGIN
@@ -18,22 +18,27 @@ def violations_within(
     """Centred unit vectors, each inside one community, on which C reaches diag(y)."""
     scale = planted.cost.scale
     y = np.zeros(planted.n) + y - 4 * MARGIN * scale  # so that a tie is seen too
-    for members in planted.members:
+    for members, mass in zip(planted.members, planted.masses, strict=True):
         if len(members) == 1:
             continue
-        u = planted.weights[members]
-        found = _violation(planted.cost.among(members), y[members], u / np.sqrt(u @ u), scale, rng)
-        if found is not None and found.any():
+        span = planted.weights[members, None] / np.sqrt(mass)
+        found = violation(planted.cost.among(members), y[members], span, scale, rng)
+        if found is not None:
             vector = np.zeros(planted.n)
-            vector[members] = found / np.linalg.norm(found)
+            vector[members] = found
             yield vector
 
 
-def _violation(
-    block: Any, y: np.ndarray, unit: np.ndarray, scale: float, rng: np.random.Generator
+def violation(
+    C: np.ndarray | Cost, y: np.ndarray, span: np.ndarray, scale: float, rng: np.random.Generator
 ) -> np.ndarray | None:
-    if isinstance(block, np.ndarray):
-        return violation_by_cholesky(np.diag(y) - block, unit[:, None], scale)
-    return violation_by_lanczos(
-        lambda x: y * x - block @ x, lambda x: x - unit * (unit @ x), len(y), rng, MISS_CHANCE
-    )
+    """A unit vector, away from the span, on which diag(y) − C is not above 0."""
+    if isinstance(C, np.ndarray):
+        S = -C
+        S.flat[:: len(y) + 1] += y
+        x = violation_by_cholesky(S, span, scale)
+    else:
+        x = violation_by_lanczos(
+            lambda x: y * x - C @ x, lambda x: x - span @ (x @ span), len(y), rng, MISS_CHANCE
+        )
+    return x / np.linalg.norm(x) if x is not None and x.any() else None

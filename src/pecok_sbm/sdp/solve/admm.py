@@ -18,18 +18,23 @@ import numpy as np
 from pecok_sbm.linalg import kernel
 from pecok_sbm.sdp.solve.centred import Centred
 from pecok_sbm.sdp.solve.subspace import Subspace
-from pecok_sbm.sdp.solve.tiles import Tiles
+from pecok_sbm.sdp.tiles import Tiles, add_product
 
 # Long steps save a third of the iterations, and more on the diagonal, but can oscillate. Whenever
 # the residual rises, each keeps only this share of its excess over a safe length.
 RELAXATION, SAFE_RELAXATION, RELAXATION_KEPT = 1.7, 1.5, 0.7
 DIAGONAL_BOOST, BOOST_KEPT = 0.25, 0.8
 BOOST_TO_MULTIPLIER = 1.3  # the rest of a boosted step enters only the next target, and damps it
+LONGEST_EXTRA = 0.012  # of the noise, or a vertex's own eigenvalue could jump out of the bulk
 LEVERAGE_EVERY = 4  # iterations. The eigenvectors change slowly.
 # ρ rises if infeasibility is more than the high share of the residual, and falls under the low.
-HIGH_SHARE, LOW_SHARE = 0.55, 0.1
-PENALTY_PACE, SETTLING_ITERATIONS = 0.2, 200  # ADMM converges only if ρ settles
-SPARE_GROWTH, MOST_SPARE, PENALTY_DROP = 3, 36, 3.0  # after a bound that fell short
+HIGH_SHARE, LOW_SHARE = 0.47, 0.2
+ANCHOR = 0.23  # the power by which ρ's own rise counts against that share, as a high ρ freezes X
+MOST_LAG, LAG_POWER = 3.0, 0.2  # and the same for how far feasibility lags behind X's rest
+PENALTY_PACE, SETTLING_ITERATIONS = 0.3, 200  # ADMM converges only if ρ settles
+SPARE_GROWTH, MOST_SPARE, PENALTY_DROP = 2, 44, 3.0  # after a bound that fell short
+BURST = 1.5  # a rise of the residual by this factor
+BURST_SPARE, BURST_ANCHOR, BURST_DROP = 4, 0.6, 2.0
 NEWTON_STEPS, NEWTON_TOL = 30, 1e-3  # for the total. The next iteration mends what is left.
 
 
@@ -58,12 +63,11 @@ class Splitting:
         diagonal: np.ndarray,
         total: float,
         rho: float,
-        anchor: float,
     ):
         self.centred, self.cost, self.subspace = centred, cost, subspace
         self.state, self.diagonal, self.total = state, diagonal, total
         self.rho = self._first_rho = rho
-        self.anchor = anchor
+        self.anchor = ANCHOR
         self.iterations, self._rescale = 0, 1.0
         self._relaxation, self._boost, self._last_residual = RELAXATION, DIAGONAL_BOOST, np.inf
         self._extra_steps = np.zeros(centred.n)
@@ -119,15 +123,23 @@ class Splitting:
         # Each column of `left` is that of `right` times an eigenvalue.
         return np.sign(self.right) * np.sqrt(np.multiply(self.left, self.right, dtype=float))
 
-    def adapt(self, progress: Progress) -> None:
+    def adapt(self, progress: Progress, lag: float) -> None:
         """Balance the penalty, and damp the long steps if the residual has stopped falling."""
         if progress.residual > self._last_residual:
             self._boost *= BOOST_KEPT
             excess = self._relaxation - SAFE_RELAXATION
             self._relaxation = SAFE_RELAXATION + RELAXATION_KEPT * excess
+        burst = progress.residual > BURST * self._last_residual
         self._last_residual = progress.residual
+        if burst:
+            # An eigenvalue rose far before it was found. Under a lower ρ they rise more slowly.
+            self.subspace.least_spare = min(self.subspace.least_spare + BURST_SPARE, MOST_SPARE)
+            self.anchor = max(self.anchor, BURST_ANCHOR)
+            self._rescale = BURST_DROP
+            return
         share = progress.infeasibility / (progress.residual + 1e-30)
         share *= (self._first_rho / self.rho) ** self.anchor
+        share *= min(max(lag, 1 / MOST_LAG), MOST_LAG) ** LAG_POWER
         pace = 1 + PENALTY_PACE / (1 + (self.iterations / SETTLING_ITERATIONS) ** 2)
         if share > HIGH_SHARE:
             self._rescale = 1 / pace
@@ -151,7 +163,7 @@ class Splitting:
             # as long as the inverse of the vertex's leverage there.
             leverage = np.einsum("ij,ij->i", right, right) + 1 / self.centred.n
             self._extra_steps = np.maximum(self._boost / leverage - 1, 0)
-        steps = self._relaxation, self._extra_steps
+        steps = self._relaxation, self._extra_steps, LONGEST_EXTRA * self.centred.noise / self.rho
         return _step_diagonal(left, right, self.diagonal, self._target_diagonal, *steps, rescale)
 
     def _meet_total(self, total: float) -> None:
@@ -194,6 +206,7 @@ def _step_diagonal(
     target: np.ndarray,
     relaxation: float,
     extra_steps: np.ndarray,
+    longest: float,
     rescale: float,
 ) -> tuple[float, float]:
     square = bias = 0.0
@@ -201,7 +214,7 @@ def _step_diagonal(
         gap = -1.0
         for k in range(left.shape[1]):
             gap += left[i, k] * right[i, k]
-        extra = extra_steps[i] * gap
+        extra = min(max(extra_steps[i] * gap, -longest), longest)
         multiplier = multipliers[i] + relaxation * gap + BOOST_TO_MULTIPLIER * extra
         multipliers[i] = rescale * multiplier
         target[i] = 1 - multipliers[i] - extra
@@ -246,19 +259,9 @@ def _sweep(
             for i in range(fixed):
                 W[i * (fixed + 1)] = numbers[0]
                 tile[i, i] = target_diagonal[top + i] + numbers[3] * C[i * (fixed + 1)] - numbers[4]
-            if probes.shape[1]:
-                _add(images[top:bottom], np.dot(tile, probes[first:last]))
-                if a != b:
-                    _add(images[first:last], np.dot(tile.T, probes[top:bottom]))
+            add_product(images, tile, top, first, probes)
             at += size
     return images, sums
-
-
-@kernel
-def _add(total: np.ndarray, part: np.ndarray) -> None:
-    for i in range(len(total)):
-        for j in range(total.shape[1]):
-            total[i, j] += part[i, j]
 
 
 @kernel

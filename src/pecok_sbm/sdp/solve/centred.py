@@ -93,6 +93,11 @@ class Centred:
         probes = np.random.default_rng(0).standard_normal((self.n, PROBES), np.float32)
         return np.linalg.norm(self.quick @ probes, axis=1) / np.sqrt(PROBES)
 
+    @cached_property
+    def noise(self) -> float:
+        """The edge of the cost's spectrum, were it a semicircle."""
+        return 2 * float(np.sqrt(np.mean(self.row_lengths**2)))
+
     def dense(self) -> np.ndarray:
         """The centred cost as an array, in the program's own units."""
         return self.scale * self.lower_strip(slice(0, self.n))

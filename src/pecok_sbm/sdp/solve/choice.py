@@ -8,7 +8,7 @@ from pecok_sbm.sdp.solve.centred import Centred
 from pecok_sbm.sdp.solve.guess import certified, polished, spectral_guess
 from pecok_sbm.sdp.solve.solution import Solution
 
-GUESS_ITERATIONS = 1  # of a verdict's search. Past its start, a solve is the quicker way.
+GUESS_ITERATIONS = 15  # of a verdict's search. Past these, a solve is the quicker way.
 LOSSLESS_FROM = 500  # the n from which a lossless factor is quicker than the native solver
 LOSSLESS_STEPS = 2000  # if it has not settled by then, the native solver takes over
 

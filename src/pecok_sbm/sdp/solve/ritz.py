@@ -9,17 +9,20 @@ from scipy.linalg import get_lapack_funcs
 from pecok_sbm.linalg import kernel
 
 NEARBY_LIMIT = 150  # past this size LAPACK is as quick
+# In a larger graph LAPACK's time does not count, and the eigenvalues at the cut lie so close that
+# an approximate rotation keeps the iteration from settling.
+MOST_VERTICES = 500
 MOST_SKEW = 0.02  # squared distance of the Gram matrix from I, up to which a series inverts it
 JACOBI_SWEEPS = 4
 # An angle is small if its inverse exceeds both the first and the second times √size, as the
 # errors of small angles add up along a row.
-LEAST_INVERSE_ANGLE, INVERSE_ANGLE_BY_SIZE = 20.0, 3.0
+LEAST_INVERSE_ANGLE, INVERSE_ANGLE_BY_SIZE = 60.0, 9.0
 DAMPING = np.float32(16)  # keeps a first-order angle under 1/8 where two eigenvalues nearly tie
 
 
-def ritz_pairs(H: np.ndarray, gram: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+def ritz_pairs(H: np.ndarray, gram: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray] | None:
     """Ascending eigenvalues of the pencil, and eigenvectors as rows. None if `gram` is singular."""
-    if len(H) <= NEARBY_LIMIT:
+    if len(H) <= NEARBY_LIMIT and n <= MOST_VERTICES:
         values, rotation, failed = _from_nearby(H, gram)
         if not failed:
             return values, rotation

@@ -5,10 +5,12 @@ import numpy as np
 from pecok_sbm.linalg import kernel
 from pecok_sbm.sdp.solve.ritz import ritz_pairs
 
-LEAST_SPARE, SPARE_SHARE = 4, 1 / 8  # rows beyond the rank, to catch eigenvalues on their way up
+LEAST_SPARE, SPARE_SHARE = 5, 1 / 8  # rows beyond the rank, to catch eigenvalues on their way up
 # Shifts, as shares of the unwanted spectrum's width. Just past its middle, the wanted end is the
 # farthest away, and the other end still shrinks.
 TOP_SHIFT, BOTTOM_SHIFT = 0.55, 0.6
+VERTICES_A_SPARE, MOST_FIRST_SPARE = 200, 30  # the spectrum's edge is denser in a larger matrix
+MOST_MOMENTUM = 0.75
 LEAST_WIDTH = 0.02  # of the whole spectrum's, for when the unwanted part seems to have none
 CACHED_COLUMNS = 64  # transposed at a time
 BISECTIONS = 50  # enough for double precision
@@ -17,15 +19,16 @@ BISECTIONS = 50  # enough for double precision
 class Subspace:
     """Tracks the top of the spectrum on the complement of some held orthonormal rows.
 
-    Each update is a Rayleigh–Ritz step and then a shifted power step. The shift needs the bottom
-    of the spectrum, so the first row follows that end.
+    Each update is a Rayleigh–Ritz step and then a shifted power step with momentum. The shift
+    needs the bottom of the spectrum, so the first row follows that end.
     """
 
     def __init__(self, held: np.ndarray, start: np.ndarray, rng: np.random.Generator):
         self.held, self.rng = held, rng
-        self.least_spare = LEAST_SPARE
+        self.least_spare = min(LEAST_SPARE + held.shape[1] // VERTICES_A_SPARE, MOST_FIRST_SPARE)
         self.room = held.shape[1] - len(held)
         self.rows = np.empty((0, held.shape[1]), held.dtype)
+        self.moves = self.rows.copy()
         self._prepend(start[: self.room])
 
     def advance(self, images: np.ndarray) -> np.ndarray:
@@ -34,18 +37,20 @@ class Subspace:
         if not self.room:
             return np.empty(0, rows.dtype)
         H = images.dot(rows.T)
-        pairs = ritz_pairs(H, rows.dot(rows.T))
+        pairs = ritz_pairs(H, rows.dot(rows.T), rows.shape[1])
         if pairs is None:  # the rows have become dependent
             if not np.isfinite(H).all():
                 raise FloatingPointError("the iteration diverged")
             basis = np.linalg.qr(np.vstack([self.held, rows[::-1]]).T)[0].T
             self.rows = np.ascontiguousarray(basis[len(self.held) :][::-1])
+            self.moves[:] = 0
             return np.sort(H.diagonal())
         values, rotation = pairs
         self.rows = rotation.dot(rows)
         if len(rows) < self.room:
             vectors, self.rows = self.rows, rotation.dot(images)
-            _shift(self.rows, vectors, values)
+            self.moves = rotation.dot(self.moves)
+            _step(self.rows, vectors, self.moves, values)
         _project_and_normalise(self.rows, self.held)
         return values
 
@@ -72,24 +77,33 @@ class Subspace:
         elif size > rank + 3 + spare:
             drop = (size - rank - spare) // 2
             self.rows[drop] = self.rows[0]
-            self.rows = self.rows[drop:]
+            self.rows, self.moves = self.rows[drop:], self.moves[drop:]
 
     def _prepend(self, new: np.ndarray) -> None:
         new = np.array(new, self.held.dtype, order="C")
         new -= (new @ self.rows.T) @ self.rows
         _project_and_normalise(new, self.held)
         self.rows = np.vstack([self.rows[:1], new, self.rows[1:]])
+        self.moves = np.vstack([self.moves[:1], np.zeros_like(new), self.moves[1:]])
 
 
 @kernel
-def _shift(images: np.ndarray, vectors: np.ndarray, values: np.ndarray) -> None:
-    """Turn each image Mv into (M − shift)v."""
+def _step(images: np.ndarray, vectors: np.ndarray, moves: np.ndarray, values: np.ndarray) -> None:
+    """Turn each image Mv into the next v, by a shifted power step with Polyak's momentum.
+
+    The nearer an eigenvalue lies to the unwanted ones, the more the momentum gains.
+    """
     width = values[1] - values[0] + LEAST_WIDTH * (values[-1] - values[0])
     for a in range(len(images)):
+        gap, value = values[a] - values[1], values[a]
+        near, far = np.sqrt(max(gap, 0)), np.sqrt(max(gap, 0) + width) + 1e-30
+        momentum = min(((far - near) / (far + near)) ** 2, MOST_MOMENTUM) if a else 0.0
         shift = values[1] - TOP_SHIFT * width if a else values[0] + BOTTOM_SHIFT * width
-        shift -= 1e-4 * abs(values[a]) + 1e-12  # so that an exact eigenvector does not vanish
+        shift -= 1e-4 * abs(value) + 1e-12  # so that a flat spectrum divides by no 0
+        length, kept = np.float32((1 + momentum) / (value - shift)), np.float32(momentum)
         for i in range(images.shape[1]):
-            images[a, i] -= shift * vectors[a, i]
+            moves[a, i] = kept * moves[a, i] + length * (images[a, i] - value * vectors[a, i])
+            images[a, i] = vectors[a, i] + moves[a, i]
 
 
 @kernel
