@@ -7,7 +7,7 @@ from parts import Part
 import pecok_sbm as ps
 from pecok_sbm.methods.certify import partition
 
-GRAPHS = 240
+GRAPHS, SPARSE_GRAPHS = 240, 6000
 CLEAR_GAP = 1e-4  # of the cost's scale, between the optimum and the planted value
 
 
@@ -30,26 +30,40 @@ def awkward_graph(kind, K, m, rng):
     return graph.toarray() * (np.triu(weights) + np.triu(weights).T), labels
 
 
-def rows(settings):
+def is_undecided(method, graph, labels):
+    """Whether no verdict is proved, and whether a precise solve then finds a clear gap."""
+    entry, K = ps.METHODS[method], labels.max() + 1
+    oracle = ps.Oracle(np.where(np.eye(K), 0.7, 0.2), labels) if entry.oracle else None
+    if ps.certify(graph, labels, method, oracle=oracle).tight is not None:
+        return False, False
+    planted = partition(graph, labels, method, oracle=oracle)
+    fit = ps.recover(graph, None if entry.finds_k else K, method, tol=1e-7, oracle=oracle)
+    return True, fit.objective > planted.value + CLEAR_GAP * planted.cost.scale
+
+
+def mixed(method, rng):
     kinds = ["regular", "cliques", "sparse", "disconnected", "whole weights", "real weights"]
-    for method, entry in ps.METHODS.items():
-        if not entry.program:
-            continue
-        rng, undecided, gaps = np.random.default_rng(settings.seed), 0, 0
-        for count in range(GRAPHS):
-            K = 2 if method == "abh" else int(rng.integers(2, 5))
-            graph, labels = awkward_graph(
-                kinds[count % len(kinds)], K, int(rng.integers(3, 9)), rng
-            )
-            oracle = ps.Oracle(np.where(np.eye(K), 0.7, 0.2), labels) if entry.oracle else None
-            if ps.certify(graph, labels, method, oracle=oracle).tight is None:
-                planted = partition(graph, labels, method, oracle=oracle)
-                fit = ps.recover(
-                    graph, None if entry.finds_k else K, method, tol=1e-7, oracle=oracle
-                )
-                undecided += 1
-                gaps += fit.objective > planted.value + CLEAR_GAP * planted.cost.scale
-        yield {"method": method, "graphs": GRAPHS, "undecided": undecided, "with a clear gap": gaps}
+    for count in range(GRAPHS):
+        K = 2 if method == "abh" else int(rng.integers(2, 5))
+        yield awkward_graph(kinds[count % len(kinds)], K, int(rng.integers(3, 9)), rng)
+
+
+def very_sparse(rng):
+    """Two communities with 1 to 8 neighbours within, and none to 1 between."""
+    for _ in range(SPARSE_GRAPHS):
+        m = int(rng.integers(10, 50))
+        between = rng.choice([0, 0.01, 0.1, 1])
+        yield ps.planted_partition(2 * m, 2, rng.uniform(1, 8) / m, between / m, rng)
+
+
+def rows(settings):
+    programs = [name for name, entry in ps.METHODS.items() if entry.program]
+    for method, kind in [*((name, "mixed") for name in programs), ("abh", "very sparse")]:
+        rng = np.random.default_rng(settings.seed)
+        graphs = mixed(method, rng) if kind == "mixed" else very_sparse(rng)
+        outcomes = np.array([is_undecided(method, *each) for each in graphs])
+        counts = dict(zip(["undecided", "with a clear gap"], outcomes.sum(0), strict=True))
+        yield {"method": method, "kind": kind, "graphs": len(outcomes)} | counts
 
 
 def table(measured):

@@ -40,6 +40,8 @@ def certificate():
     rows = file["witness_rows"]
     root = rows / np.sqrt(Z.T @ rows + np.eye(K))[labels]
     N = root[:, labels] * root[:, labels].T + file.get("witness_extra", 0)
+    a, b = file.get("witness_crossed", np.zeros((2, n, K)))
+    N = N + a[:, labels] * b[:, labels].T + b[:, labels] * a[:, labels].T
     N = np.where(between, np.maximum(N + N.T, 0) / 2, 0)  # admissible, whatever the file says
     S = file["witness_diagonal"][0] * np.eye(n) - C - N
     noise = ROUNDING * (np.linalg.norm(S) + np.linalg.norm(C))

@@ -64,7 +64,13 @@ def test_replay_notices_a_false_record_and_explains_a_wrong_request(lab, capsys)
 
 def test_both_checkers_accept_true_witnesses_and_reject_false_ones(tmp_path, monkeypatch):
     path, kinds = tmp_path / "witness.npz", set()
-    cells = [(60, 3, 0.47, 0.1), (61, 4, 0.6, 0.1), (12, 2, 0, 0), (10, 1, 0.5, 0.5)]
+    cells = [
+        (60, 3, 0.47, 0.1),
+        (61, 4, 0.6, 0.1),
+        (12, 2, 0, 0),
+        (10, 1, 0.5, 0.5),
+        (19, 3, 1, 0.1),
+    ]
     for cell, seed in [(x, seed) for x in cells for seed in range(8 if x[0] > 20 else 1)]:
         adjacency, labels = ps.planted_partition(*cell, seed=seed)
         verdict = ps.certify(adjacency, labels)
@@ -81,7 +87,7 @@ def test_both_checkers_accept_true_witnesses_and_reject_false_ones(tmp_path, mon
             save_witness(path, other.astype(float), labels, verdict, {})
             assert not verify_file(path)[1] and not example_accepts(path, monkeypatch)
     assert {name for name, _ in kinds} == {"Certificate", "Direction", "Rival", "OnlyPoint"}
-    assert ("Certificate", True) in kinds
+    assert {("Certificate", True), ("Certificate", False)} <= kinds  # searched, and closed form
 
 
 @pytest.mark.parametrize(

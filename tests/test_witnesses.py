@@ -192,6 +192,21 @@ def test_the_closed_form_leaves_the_noise_as_it_is():
     assert not verify.proves(planted, multipliers.rank_one(planted, verdict.witness.diagonal), rng)
 
 
+def test_an_outlier_of_the_start_is_removed_or_else_survived(monkeypatch):
+    """At K = 100 it makes the search's steps unstable, and only a new start then helps."""
+    graph, labels = ps.planted_partition(1500, 100, 0.8, 0.024, seed=1)
+
+    def tight():
+        return ps.certify(graph, labels, "sdp1", verdict_iterations=40).tight
+
+    with monkeypatch.context() as patch:
+        patch.setattr("pecok_sbm.sdp.prove.search.MOST_WARINESS", 1.0)
+        assert tight() is True
+        monkeypatch.setattr("pecok_sbm.sdp.prove.clipped.MANY", 101)
+        assert tight() is None
+    assert tight() is True
+
+
 def test_a_sweep_is_the_step_that_it_stands_for():
     """On several tiles, with communities of uneven sizes that lie across their edges."""
     rng = np.random.default_rng(0)

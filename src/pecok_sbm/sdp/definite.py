@@ -23,10 +23,8 @@ def violation_by_cholesky(S: np.ndarray, span: np.ndarray, scale: float) -> np.n
     side = S @ span
     side -= (span @ (span.T @ side) + scale * span) / 2
     left, right = np.concatenate([span, side], 1), np.concatenate([side, span], 1)
-    (gemm,), (potrf, potrs) = (
-        get_blas_funcs(["gemm"], [S]),
-        get_lapack_funcs(["potrf", "potrs"], [S]),
-    )
+    gemm = get_blas_funcs("gemm", (S,))
+    potrf, potrs = get_lapack_funcs(("potrf", "potrs"), (S,))
     S = gemm(-1.0, left.T, right.T, 1.0, S.T, trans_a=True, overwrite_c=True)
     factor, failed = potrf(S, lower=True, clean=False, overwrite_a=True)
     if not failed and np.isfinite(factor.diagonal()).all():

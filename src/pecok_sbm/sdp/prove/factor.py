@@ -56,7 +56,7 @@ class Factor:
         """From (cost + N) · probes. No column stays under the share `idle` of the mean square."""
         squares, values = _residuals(images, self.probes, diagonal)
         self.level = float(values[0])
-        settings = self.width / VECTOR_STEP, caution * DAMPING * sigma, GROWTH_GAIN, idle
+        settings = caution * self.width / VECTOR_STEP, caution * DAMPING * sigma, GROWTH_GAIN, idle
         lengths, growths = _plan(squares, values, *settings)
         bottom = _move(
             self.probes,

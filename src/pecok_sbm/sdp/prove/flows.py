@@ -21,8 +21,16 @@ def moved(planted: Partition, vertices: ArrayLike, communities: ArrayLike) -> Ri
 
 def margins(planted: Partition) -> np.ndarray:
     """What a vertex loses by moving alone to each other community, under a unit diagonal."""
-    losses = (planted.own_pull - planted.cost.own_diagonal)[:, None] - planted.pull
-    losses[np.arange(planted.n), planted.labels] = np.inf
+    return _margins(planted.pull, planted.own_pull - planted.cost.own_diagonal, planted.labels)
+
+
+@kernel
+def _margins(pull: np.ndarray, inside: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    losses = np.empty(pull.shape)
+    for i, k in enumerate(labels):
+        for other in range(pull.shape[1]):
+            losses[i, other] = inside[i] - pull[i, other]
+        losses[i, k] = np.inf
     return losses
 
 

@@ -140,11 +140,6 @@ class Magnified:
         entry = spread / self.planted.n**0.5
         return step_flows(*arrays, *vertices, sigma, length, memory, SPARE_ACTIVITY, entry, DEPTH)
 
-    def anticipate(self, change: np.ndarray, sigma: float) -> None:
-        """Let the next sweep alone change N's row sums by this much. The flows then need not."""
-        spare = SPARE_ACTIVITY * (self.firmness * self.planted.weights)[:, None] ** 2
-        self.flow_change -= change / (2 * sigma * (self._active + spare))
-
     def fit_flows(self, rows: np.ndarray, spread: float) -> None:
         """A full Newton step. Both sides of a block shift it as a whole, so each does half."""
         self.step_flows(rows, 1.0, 1.0, 0.0, spread)

@@ -33,53 +33,55 @@ from pecok_sbm.sdp.prove.factor import Factor
 from pecok_sbm.sdp.prove.magnified import ENTRY_SPREAD, Magnified
 from pecok_sbm.sdp.witness import Certificate, Direction
 
-# σ = boost · width · (G's effective rank + the offset), as a G of high rank has small eigenvalues.
+# The step of N. σ = boost · width · (G's effective rank + offset), as a high rank thins G out.
 RANK_OFFSET, OFFSET_BY_K = 3.0, 0.6
 WIDEST = 2.5  # a spectrum wider than this has only a few outliers, so σ ignores the rest
 # A certificate needs the level only just under 0, and a harder push spreads G over more columns.
 # So under the plain boost, the boost steers the level to −NEAR. Where G leads uphill, only its
 # feasibility is still wanting, and a larger boost brings that.
-LEAST_BOOST, FIRST_BOOST, PLAIN_BOOST, MOST_BOOST = 0.02, 0.13, 0.36, 4.0
-NEAR, CLEAR = 0.04, 0.03  # a level that is clear of its aim changes the boost by nearly this:
-BOOST_GROWTH = 1.4
-Y_BOOST = 0.25  # y feels a boost over 1 less, by this power, or it would run ahead of V
-ANTICIPATED = 0.11  # the share of its resistance that a λ keeps, when N follows it at once
+LEAST_BOOST, FIRST_BOOST, PLAIN_BOOST, MOST_BOOST = 0.02, 0.13, 0.36, 10.0
+NEAR = 0.04
+CLEAR, BOOST_GROWTH = 0.03, 1.4  # a level this far from its aim changes the boost by about that
+
+# The steps of the flows and of y.
 FLOW_STEP = 0.32  # ω; under 1/2, as both ends of an entry of N move at once
 ACTIVITY_MEMORY = 0.5  # a count of positive entries is believed to fall by at most half
+FIRST_FLOWS, EMPTY = 0.4, 0.03  # the share of G's diagonal that rows under this sum pay for at once
 STIFFNESS = 1.45  # a multiple of its estimate
 LEAST_SOFTNESS = 0.1  # of the mean, for a vertex that G does not reach
-PATIENCE, MOST_CAUTION = 800, 3.0  # the steps are bold, so they shrink if this many have not done
+Y_BOOST = 0.35  # y feels a boost over 1 less, by this power, or it would run ahead of V
 
-FADING_FROM = 30  # a longer search has a smaller margin, so CLEAR, IDLE and IN_USE shrink with it
+# The columns of V.
 FIRST_RANK, SPARE_RANK = 0.11, 10  # times K√n, and to spare
-EVEN_SHARE = (
-    0.42  # of the first rank and boost, where no vertex is weak, as the start is then close
-)
+EVEN_SHARE = 0.42  # of the first rank and boost. Where no vertex is weak, the start is close.
 POWER_STEPS, TURN_EVERY = 5, 5
-FIRST_FLOWS, EMPTY = 0.4, 0.03  # the share of G's diagonal that rows under this sum pay for at once
 # Shares of the columns' mean square. Idle ones are kept alive, to catch eigenvalues that rise.
 IDLE, IDLE_UPHILL, IN_USE = 0.05, 0.005, 0.13
 HEADROOM, HEADROOM_UPHILL = 1.4, 1.1  # the rank, over the columns in use
+
+# As the search goes on.
 FIRST_ATTEMPT, ATTEMPT_GROWTH = 5, 1.15  # an attempt costs as much as several iterations
 SHORTFALL_SHARE, TOP_SHARE = 0.35, 0.25  # it is made when these estimates say that it may succeed
+FADING_FROM = 30  # a longer search has a smaller margin, so CLEAR, IDLE and IN_USE shrink with it
+PATIENCE, MOST_CAUTION = 800, 3.0  # the steps are bold, so they shrink if this many have not done
+# A spectrum that has grown this many times as wide shows that the steps are unstable. They have
+# spoilt N by then, so the search starts again with steps half as long.
+UNSTABLE, MOST_WARINESS = 6.0, 4.0
 
 
 class Search:
-    """The iterates. `slope` is the level, less what the diagonal of D has still to be paid."""
+    """The iterates. `slope` is the level, less the price of bringing D's diagonal to 0."""
 
     def __init__(self, planted: Partition, rng: np.random.Generator):
         self.planted, self.magnified, self.rng = planted, Magnified(planted), rng
-        y = planted.family.starting_diagonal(planted)
-        self.y, self.level, self.slope = y.copy(), 0.0, 0.0
-        self.ceiling = y if planted.family.closed_form_is_highest else np.inf
-        self.rows = self.magnified.row_sums(y)
-        self.is_even = self.magnified.is_even
-        self.iteration, self.next_attempt = 0, FIRST_ATTEMPT
+        self.first_y = planted.family.starting_diagonal(planted)
+        self.ceiling = self.first_y if planted.family.closed_form_is_highest else np.inf
+        self.iteration, self.next_attempt, self.wariness = 0, FIRST_ATTEMPT, 1.0
 
     def candidates(self, last: int, deadline: float) -> Iterator[Certificate | Direction]:
         """Go on up to this iteration, and offer a repaired iterate now and then."""
         if self.iteration == 0:
-            start_clipped(self.magnified, self.y)
+            self._start_multipliers()
             yield from self._certificate()
             self._start_factor()
         while self.iteration < last and time.monotonic() < deadline and self._step():
@@ -87,30 +89,38 @@ class Search:
                 self.next_attempt = int(self.iteration * ATTEMPT_GROWTH) + 2
                 yield from self._direction() if self.level > 0 else self._certificate()
             if self.iteration % TURN_EVERY == 0:
-                uphill = self.slope > CLEAR
-                headroom = HEADROOM_UPHILL if uphill else HEADROOM
-                self.factor.turn()
-                self.factor.resize(
-                    IN_USE * self.fading, headroom, SPARE_RANK, 0 if uphill else self.factor.rank
-                )
+                self._resize()
+
+    def _start_multipliers(self) -> None:
+        self.y, self.rows = self.first_y, self.magnified.row_sums(self.first_y)
+        start_clipped(self.magnified, self.y)
 
     def _start_factor(self) -> None:
         """Steps with N at rest, as a random V would only add noise to it."""
         planted, magnified = self.planted, self.magnified
-        share = EVEN_SHARE if self.is_even else 1.0
-        self.boost = share * FIRST_BOOST
+        share = EVEN_SHARE if magnified.is_even else 1.0
+        self.boost = share * FIRST_BOOST / self.wariness
         rank = SPARE_RANK + int(share * FIRST_RANK * planted.K * math.sqrt(planted.n))
         self.factor = factor = Factor(magnified.span, rank, self.rng)
         diagonal = magnified.diagonal(self.y)
         for _ in range(POWER_STEPS):
-            factor.step(magnified.times(factor.probes), diagonal, 0.0, 1.0, 1.0)
+            factor.step(magnified.times(factor.probes), diagonal, 0.0, self.wariness, 1.0)
         factor.turn()
-        self.level = factor.level
-        if not self.is_even:  # flows through empty rows keep y from rising past its limit
+        self.level, self.first_width = factor.level, factor.width
+        if not magnified.is_even:  # flows through empty rows keep y from rising past its limit
             of_G = factor.ahead(1.0)[1][magnified.place] / magnified.firmness
             empty = np.exp(-self.rows / EMPTY) * ~planted.own
             shares = empty / np.maximum(empty.sum(1, keepdims=True), 1)
             magnified.flows[:] = FIRST_FLOWS * of_G[:, None] / 2 * shares
+
+    def _resize(self) -> None:
+        """Columns are dropped only once G leads uphill, as too few can hide the spectrum's top."""
+        factor = self.factor
+        factor.turn()
+        if self.slope > CLEAR:
+            factor.resize(IN_USE * self.fading, HEADROOM_UPHILL, SPARE_RANK, 0)
+        else:
+            factor.resize(IN_USE * self.fading, HEADROOM, SPARE_RANK, factor.rank)
 
     def _attempt_is_due(self) -> bool:
         if self.iteration < self.next_attempt:
@@ -124,7 +134,8 @@ class Search:
     def _step(self) -> bool:
         """One iteration. False if it has broken down."""
         self.iteration += 1
-        factor, caution = self.factor, min(1 + self.iteration / PATIENCE, MOST_CAUTION)
+        factor = self.factor
+        caution = self.wariness * min(1 + self.iteration / PATIENCE, MOST_CAUTION)
         self.fading = min(FADING_FROM / self.iteration, 1)
         aim = -NEAR if self.boost < PLAIN_BOOST else 0
         self.boost *= BOOST_GROWTH ** math.tanh((self.level - aim) / (CLEAR * self.fading))
@@ -138,6 +149,10 @@ class Search:
         idle = self.fading * (IDLE_UPHILL if self.level > 0 else IDLE)
         factor.step(images, self.magnified.diagonal(self.y), sigma, caution, idle)
         self.level, self.slope = factor.level, factor.level - unpaid
+        if factor.width > UNSTABLE * self.first_width and self.wariness < MOST_WARINESS:
+            self.wariness *= 2
+            self._start_multipliers()
+            self._start_factor()
         return abs(self.level) < 1e30  # not so once a number has overflowed
 
     def _step_multipliers(self, squares: np.ndarray, sigma: float, caution: float) -> float:
@@ -149,12 +164,10 @@ class Search:
         of_D = of_G + 2 * u * of_flows
         softness = (of_G + LEAST_SOFTNESS * of_G.sum() / len(u)) / magnified.firmness
         resistance = family.pooled(STIFFNESS * answers * u**2 + softness)
-        caution *= max(self.boost, 1) ** Y_BOOST * (ANTICIPATED if self.is_even else 1)
+        caution *= max(self.boost, 1) ** Y_BOOST
         change = magnified.noise / caution * family.pooled(of_D) / (resistance + 1e-300)
         self.y = np.minimum(self.y + change, self.ceiling)
-        previous, self.rows = self.rows, magnified.row_sums(self.y)
-        if self.is_even:
-            magnified.anticipate(self.rows - previous, sigma)
+        self.rows = magnified.row_sums(self.y)
         return max(-float(of_D @ self.y) / magnified.noise, 0)
 
     def _direction(self) -> Iterator[Direction]:
