@@ -26,7 +26,8 @@ RESOLUTION = 1.015  # the edges of a band are found to within this factor
 
 
 def rough_threshold(method, n, K, ratio):
-    return OF_PECOKS[method] * ps.predict_threshold(n, K, ratio=ratio)
+    share = 0.88 if (method, K) == ("sdp1", 12) else OF_PECOKS[method]  # it is higher at small K
+    return share * ps.predict_threshold(n, K, ratio=ratio)
 
 
 def line_rows(settings):

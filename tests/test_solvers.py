@@ -240,6 +240,14 @@ def test_the_quick_product(power, density):
     assert np.allclose(QuickCost(cost) @ x, C @ x, atol=1e-5 * np.abs(C @ x).max())
 
 
+def test_a_subspace_of_half_the_dimension_stays_independent():
+    """Momentum that pointed back into it would merge its rows, and treble the iterations."""
+    for seed in (2027, 1, 2):
+        graph, _ = ps.planted_partition(200, 10, 0.57486 / 6, 0.57486, seed)
+        fit = ps.recover(graph, 10, "sdp1")
+        assert fit.converged and fit.iterations < 60
+
+
 def test_a_solution_of_high_rank_takes_no_more_iterations_than_with_lapack(monkeypatch):
     graph, _ = ps.planted_partition(400, 10, 0.09, 0.54, seed=3)
     quick = ps.recover(graph, 10)

@@ -39,7 +39,8 @@ WIDEST = 2.5  # a spectrum wider than this has only a few outliers, so σ ignore
 # A certificate needs the level only just under 0, and a harder push spreads G over more columns.
 # So under the plain boost, the boost steers the level to −NEAR. Where G leads uphill, only its
 # feasibility is still wanting, and a larger boost brings that.
-LEAST_BOOST, FIRST_BOOST, PLAIN_BOOST, MOST_BOOST = 0.02, 0.13, 0.36, 10.0
+LEAST_BOOST, FIRST_BOOST, PLAIN_BOOST = 0.02, 0.13, 0.36
+MOST_BOOST, BOOST_BY_K = (4.0, 10.0), 0.25  # many flows need more, but y then swings for longer
 NEAR = 0.04
 CLEAR, BOOST_GROWTH = 0.03, 1.4  # a level this far from its aim changes the boost by about that
 
@@ -76,6 +77,7 @@ class Search:
         self.planted, self.magnified, self.rng = planted, Magnified(planted), rng
         self.first_y = planted.family.starting_diagonal(planted)
         self.ceiling = self.first_y if planted.family.closed_form_is_highest else np.inf
+        self.most_boost = float(np.clip(BOOST_BY_K * planted.K, *MOST_BOOST))
         self.iteration, self.next_attempt, self.wariness = 0, FIRST_ATTEMPT, 1.0
 
     def candidates(self, last: int, deadline: float) -> Iterator[Certificate | Direction]:
@@ -139,7 +141,7 @@ class Search:
         self.fading = min(FADING_FROM / self.iteration, 1)
         aim = -NEAR if self.boost < PLAIN_BOOST else 0
         self.boost *= BOOST_GROWTH ** math.tanh((self.level - aim) / (CLEAR * self.fading))
-        self.boost = min(max(self.boost, LEAST_BOOST), MOST_BOOST)
+        self.boost = min(max(self.boost, LEAST_BOOST), self.most_boost)
         rank = factor.effective_rank + RANK_OFFSET + OFFSET_BY_K * self.planted.K
         self.sigma = sigma = self.boost * min(factor.width, WIDEST) * rank
 

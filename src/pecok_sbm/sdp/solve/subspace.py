@@ -11,6 +11,7 @@ LEAST_SPARE, SPARE_SHARE = 5, 1 / 8  # rows beyond the rank, to catch eigenvalue
 TOP_SHIFT, BOTTOM_SHIFT = 0.55, 0.6
 VERTICES_A_SPARE, MOST_FIRST_SPARE = 200, 30  # the spectrum's edge is denser in a larger matrix
 MOST_MOMENTUM = 0.75
+MOST_OVERLAP = 0.1  # the sum of squares of the products of different rows
 LEAST_WIDTH = 0.02  # of the whole spectrum's, for when the unwanted part seems to have none
 CACHED_COLUMNS = 64  # transposed at a time
 BISECTIONS = 50  # enough for double precision
@@ -37,7 +38,8 @@ class Subspace:
         if not self.room:
             return np.empty(0, rows.dtype)
         H = images.dot(rows.T)
-        pairs = ritz_pairs(H, rows.dot(rows.T), rows.shape[1])
+        gram = rows.dot(rows.T)
+        pairs = ritz_pairs(H, gram, rows.shape[1])
         if pairs is None:  # the rows have become dependent
             if not np.isfinite(H).all():
                 raise FloatingPointError("the iteration diverged")
@@ -50,6 +52,9 @@ class Subspace:
         if len(rows) < self.room:
             vectors, self.rows = self.rows, rotation.dot(images)
             self.moves = rotation.dot(self.moves)
+            if np.vdot(gram, gram) > len(gram) + MOST_OVERLAP:
+                # Long moves reach into the new span. Carried on, they would make its rows dependent.
+                self.moves -= self.moves.dot(vectors.T).dot(vectors)
             _step(self.rows, vectors, self.moves, values)
         _project_and_normalise(self.rows, self.held)
         return values
