@@ -248,6 +248,14 @@ def test_a_subspace_of_half_the_dimension_stays_independent():
         assert fit.converged and fit.iterations < 60
 
 
+@pytest.mark.parametrize("seed", [4, 11])
+def test_the_labels_are_the_optimums_even_where_the_guess_is_better(seed):
+    """The guess has every label right here, and the optimum rounds one vertex wrongly."""
+    graph, labels = ps.planted_partition(240, 8, 0.215, 0.215 * 0.04, seed)
+    quick, precise = (ps.recover(graph, 8, "sdp1", tol=tol).labels for tol in (1e-4, 3e-5))
+    assert ps.misclassified(labels, quick) == ps.misclassified(labels, precise) == 1
+
+
 def test_a_solution_of_high_rank_takes_no_more_iterations_than_with_lapack(monkeypatch):
     graph, _ = ps.planted_partition(400, 10, 0.09, 0.54, seed=3)
     quick = ps.recover(graph, 10)

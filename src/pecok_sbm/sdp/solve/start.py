@@ -22,6 +22,9 @@ BLUR = 0.01  # of known eigenvectors, so that none is lost in the held vector's 
 VERTICES_A_STEP, MOST_WARM_STEPS, WARM_TOL = 10, 200, 1e-4
 CLIMB_FROM = 700  # the n · K from which a climb saves more than it costs
 LOSSLESS_CLIMB_FROM = 150  # the n from which it does so with no signs to keep
+# From the guess, a vertex that is nearly tied can end on the guess's side of the optimum's, within
+# tol. That flatters the program's labels, and a small program gains too little time to pay for it.
+GUESS_FROM = 600
 CLEAR_GUESS = 0.65  # of the spectral bound. A guess that reaches less is mostly noise.
 LIFT = 0.05  # of the noise, added to each row sum of N
 WARM_PENALTY = 2.3  # times ρ for a unit diagonal, once X is nearly right and N is still to find
@@ -45,7 +48,8 @@ def start(
         if centred.n >= LOSSLESS_CLIMB_FROM:
             estimate = _climbed(centred, guess, rng)
     elif centred.unit_diagonal and (centred.fixed or centred.total or centred.family.floor):
-        estimate = _guessed(centred, guess)  # a climb's y converges slowly here, if it can run
+        if centred.n >= GUESS_FROM:  # a climb's y converges slowly here, if it can run
+            estimate = _guessed(centred, guess)
     elif centred.n * guess.K >= CLIMB_FROM:
         estimate = _climbed(centred, guess, rng)
     if estimate is None:

@@ -53,7 +53,7 @@ class Subspace:
             vectors, self.rows = self.rows, rotation.dot(images)
             self.moves = rotation.dot(self.moves)
             if np.vdot(gram, gram) > len(gram) + MOST_OVERLAP:
-                # Long moves reach into the new span. Carried on, they would make its rows dependent.
+                # Long moves reach into the new span, and would in time make its rows dependent.
                 self.moves -= self.moves.dot(vectors.T).dot(vectors)
             _step(self.rows, vectors, self.moves, values)
         _project_and_normalise(self.rows, self.held)

@@ -27,41 +27,41 @@ _EASY_INFORMATION = 2.4  # times the information limit, most programs are tight
 _SLOWER_THAN_NATIVE = {"scs": 150, "mosek": 1000, "clarabel": 3000}  # from the benchmarks
 
 CONSTANTS = {
-    "graph": 0.00102,  # seconds to draw any graph, and to record the trial
-    "edge": 1.11e-07,  # and for each edge
-    "screen": 7.41e-05,  # seconds for a verdict's first two stages, on any graph
-    "screen_entry": 2.34e-09,  # for each entry of a small graph's matrix
-    "screen_edge": 1.41e-07,  # for each edge, times √K
-    "search": 0.000365,  # for each community, in the third stage of the average graph on a line
-    "search_entry": 5.82e-10,  # and for each n²√(nK), which is the work of one of its iterations
-    "search_on_grid": 0.186,  # as a share of that, as few of a grid's graphs are near the threshold
-    "solve": 0.00126,  # seconds for each community, in any solve
-    "dense_entry": 1.86e-07,  # for each entry of n × n arrays, times √K
-    "sparse_solve": 1.67,  # how much longer a solve takes at a mean degree under ln n
-    "easy_solve": 0.106,  # and how much shorter where a guess is likely to be proved
+    "graph": 0.00126,  # seconds to draw any graph, and to record the trial
+    "edge": 4.99e-08,  # and for each edge
+    "screen": 6.05e-05,  # seconds for a verdict's first two stages, on any graph
+    "screen_entry": 8.73e-09,  # for each entry of a small graph's matrix
+    "screen_edge": 4.63e-08,  # for each edge, times √K
+    "search": 0.000216,  # for each community, in the third stage of the average graph on a line
+    "search_entry": 5.16e-10,  # and for each n²√(nK), which is the work of one of its iterations
+    "search_on_grid": 0.163,  # as a share of that, as few of a grid's graphs are near the threshold
+    "solve": 0.00107,  # seconds for each community, in any solve
+    "dense_entry": 1.46e-07,  # for each entry of n × n arrays, times √K
+    "sparse_solve": 1.21,  # how much longer a solve takes at a mean degree under ln n
+    "easy_solve": 0.114,  # and how much shorter where a guess is likely to be proved
     "factored_edge": 7.47e-07,  # for each edge and community, in a factored solve
-    "unproved": 0.577,  # the share of a grid's graphs that are solved, as they are not tight
-    "spectral": 0.00166,  # seconds for any other method, a user's too
-    "spectral_entry": 1.74e-08,
-    "spectral_edge": 6.07e-08,
-    "sparse_spectral": 47.7,
+    "unproved": 0.666,  # the share of a grid's graphs that are solved, as they are not tight
+    "spectral": 0.00132,  # seconds for any other method, a user's too
+    "spectral_entry": 1.71e-08,
+    "spectral_edge": 6e-08,
+    "sparse_spectral": 44.9,
     # How much longer some methods take than the rest of their kind.
-    "search peng-wei": 1.8,
-    "search sdp1": 6.05,
-    "search sdp2": 6.3,
-    "search perry-wein": 7.38,
-    "search cmm": 6.68,
-    "search pecok-adaptive": 55.3,
-    "solve peng-wei": 2.33,
-    "solve sdp1": 1.66,
-    "solve sdp2": 2.37,
-    "solve perry-wein": 1.63,
-    "solve cmm": 1.48,
-    "solve pecok-adaptive": 1.37,
-    "solve bethe-hessian": 3.12,
-    "solve spectral-refined": 1.91,
-    "solve spectral-regularized": 1.87,
-    "solve genie": 0.0228,
+    "search peng-wei": 1.67,
+    "search sdp1": 3.83,
+    "search sdp2": 3.67,
+    "search perry-wein": 2.6,
+    "search cmm": 9.34,
+    "search pecok-adaptive": 81.7,
+    "solve peng-wei": 1.34,
+    "solve sdp1": 1.46,
+    "solve sdp2": 2.0,
+    "solve perry-wein": 0.852,
+    "solve cmm": 1.78,
+    "solve pecok-adaptive": 0.999,
+    "solve bethe-hessian": 3.3,
+    "solve spectral-refined": 1.86,
+    "solve spectral-regularized": 1.96,
+    "solve genie": 0.0133,
 }
 
 
