@@ -17,8 +17,11 @@ from threadpoolctl import threadpool_limits
 
 import pecok_sbm as ps
 from pecok_sbm import memory
+from pecok_sbm.methods.api import build_program
 from pecok_sbm.sdp import tiles
-from pecok_sbm.sdp.solve import bound, choice, cvxpy_backend, ritz, solution
+from pecok_sbm.sdp.solve import bound, choice, cvxpy_backend, native, ritz, solution
+from pecok_sbm.sdp.solve.centred import Centred
+from pecok_sbm.sdp.solve.guess import spectral_guess
 from pecok_sbm.sdp.solve.product import QuickCost
 
 PROGRAMS = [name for name, method in ps.METHODS.items() if method.program]
@@ -248,12 +251,16 @@ def test_a_subspace_of_half_the_dimension_stays_independent():
         assert fit.converged and fit.iterations < 60
 
 
-@pytest.mark.parametrize("seed", [4, 11])
-def test_the_labels_are_the_optimums_even_where_the_guess_is_better(seed):
-    """The guess has every label right here, and the optimum rounds one vertex wrongly."""
-    graph, labels = ps.planted_partition(240, 8, 0.215, 0.215 * 0.04, seed)
-    quick, precise = (ps.recover(graph, 8, "sdp1", tol=tol).labels for tol in (1e-4, 3e-5))
-    assert ps.misclassified(labels, quick) == ps.misclassified(labels, precise) == 1
+def test_a_small_solve_owes_nothing_to_a_lucky_guess():
+    """Nearly tied vertices would stay on its side, and flatter the rate of exact recovery."""
+    graph, labels = ps.planted_partition(240, 8, 0.215, 0.0086, seed=4)
+    centred = Centred(build_program("sdp1", graph, 8, None, {}))
+    guess = spectral_guess(centred, 8, np.random.default_rng(0))
+    lucky, unlucky = (
+        native.solve(centred, guess._replace(labels=x), 1e-4, 500, np.random.default_rng(0))
+        for x in (labels, np.arange(240) % 8)
+    )
+    assert np.array_equal(lucky.factor, unlucky.factor)
 
 
 def test_a_solution_of_high_rank_takes_no_more_iterations_than_with_lapack(monkeypatch):
