@@ -9,7 +9,7 @@ from scipy import sparse
 import pecok_sbm as ps
 
 LIMIT = 120  # seconds for one graph
-OF_PECOKS = {"pecok": 1.0, "sdp1": 0.76}  # a rough threshold, as a share of pecok's formula
+SDP1_SHARE, SDP1_SHARE_AT_12 = 0.76, 0.88  # rough thresholds, as shares of pecok's formula
 # Each line is a method, n, K and q/p.
 LINES = [
     ("pecok", 2016, 24, 0.25),
@@ -26,7 +26,7 @@ RESOLUTION = 1.015  # the edges of a band are found to within this factor
 
 
 def rough_threshold(method, n, K, ratio):
-    share = 0.88 if (method, K) == ("sdp1", 12) else OF_PECOKS[method]  # it is higher at small K
+    share = 1.0 if method == "pecok" else SDP1_SHARE_AT_12 if K == 12 else SDP1_SHARE
     return share * ps.predict_threshold(n, K, ratio=ratio)
 
 
@@ -106,6 +106,9 @@ def band_rows(lines):
 
 def band_table(measured):
     widths = (measured.proved / measured.refuted - 1).map("under {:.1%}".format)
+    # With no room between its ends, a line's undecided graphs lie above the one that was proved.
+    adjacent = measured.proved / measured.refuted < RESOLUTION
+    widths = widths.mask(adjacent & (measured.undecided > 0), "wider: undecided above too")
     edges = {f"{x} at p": measured[x].map("{:.4g}".format) for x in ("refuted", "proved")}
     return pd.concat(
         [measured.drop(columns=["refuted", "proved"]), pd.DataFrame(edges)], axis=1

@@ -2,7 +2,7 @@
 # The held-out test of the default study's answer, and of the formula. Nothing was tuned on these lines.
 name: large
 
-# The default study's constants, copied from its findings. These findings test them as written.
+# Constants from the default study, fixed before this test ran. Its findings test them as written.
 conditions:
   best-as-stated: "2.18 * (m*p*log(n))"
   best-with-variances: "2.54 * (m*(p*(1-p))*log(n) + n*(q*(1-q)))"
