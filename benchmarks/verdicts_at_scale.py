@@ -9,32 +9,26 @@ from scipy import sparse
 import pecok_sbm as ps
 
 LIMIT = 120  # seconds for one graph
-SDP1_SHARE, SDP1_SHARE_AT_12 = 0.76, 0.88  # rough thresholds, as shares of pecok's formula
-# Each line is a method, n, K and q/p.
+# Each line is a method, n, K, q/p, and its rough threshold as a share of pecok's formula.
 LINES = [
-    ("pecok", 2016, 24, 0.25),
-    ("pecok", 4000, 100, 0.1),
-    ("pecok", 8000, 40, 0.15),
-    ("sdp1", 2400, 12, 0.2),
-    ("sdp1", 3000, 100, 0.05),
-    ("sdp1", 4000, 40, 0.15),
-    ("sdp1", 8000, 20, 0.1),
+    ("pecok", 2016, 24, 0.25, 1.0),
+    ("pecok", 4000, 100, 0.1, 1.0),
+    ("pecok", 8000, 40, 0.15, 1.0),
+    ("sdp1", 2400, 12, 0.2, 0.88),
+    ("sdp1", 3000, 100, 0.05, 0.76),
+    ("sdp1", 4000, 40, 0.15, 0.76),
+    ("sdp1", 8000, 20, 0.1, 0.76),
 ]
 DENSE_BANDS = [LINES[0], LINES[3], LINES[1], LINES[5], LINES[2]]
-SPARSE_BANDS = [("pecok", 100_000, K, 0.1) for K in (2, 4, 10)]
+SPARSE_BANDS = [("pecok", 100_000, K, 0.1, 1.0) for K in (2, 4, 10)]
 RESOLUTION = 1.015  # the edges of a band are found to within this factor
 
 
-def rough_threshold(method, n, K, ratio):
-    share = 1.0 if method == "pecok" else SDP1_SHARE_AT_12 if K == 12 else SDP1_SHARE
-    return share * ps.predict_threshold(n, K, ratio=ratio)
-
-
 def line_rows(settings):
-    for method, n, K, ratio in LINES:
+    for method, n, K, ratio, share in LINES:
         count = 8 if settings.long else 5 if n < 2500 else 2  # the release takes minutes a graph
         for step, factor in enumerate(np.linspace(0.92, 1.12, count)):
-            p = factor * rough_threshold(method, n, K, ratio)
+            p = factor * share * ps.predict_threshold(n, K, ratio=ratio)
             case = *ps.planted_partition(n, K, p, ratio * p, [settings.seed, step]), method, LIMIT
             ours = in_process(one_verdict.certify, *case)
             theirs = in_process(one_verdict.certify, *case, checkout=settings.release)
@@ -60,9 +54,9 @@ def line_table(measured):
     return grouped(measured, ["method", "n", "K"], summary, total=["method"])
 
 
-def band(method, n, K, ratio, seed):
-    """Bisect along one growing graph, for the highest p refuted and the lowest p proved."""
-    centre = rough_threshold(method, n, K, ratio)
+def band(method, n, K, ratio, share, seed):
+    """Bisect along one growing graph, for a p refuted and a p proved with all undecided between."""
+    centre = share * ps.predict_threshold(n, K, ratio=ratio)
     low, high = 0.8 * centre, (1.25 if n < 50_000 else 1.2 + K / 40) * centre
     whole, labels = ps.planted_partition(n, K, high, ratio * high, seed)
     upper = sparse.triu(whole, format="coo")
@@ -77,13 +71,16 @@ def band(method, n, K, ratio, seed):
     def edge(is_above):
         """The two tried p, or ends of the range, between which a verdict turns to `is_above`."""
         while True:
-            above = min([high, *(p for p, tight in verdicts.items() if is_above(tight))])
+            above = min([high, *filter(is_above, verdicts)])
             below = max([low, *(p for p in verdicts if p < above)])
             if above / below < RESOLUTION:
                 return below, above
             decide((below * above) ** 0.5)
 
-    refuted, proved = edge(lambda tight: tight is not False)[0], edge(bool)[1]
+    def is_clear(p):
+        return verdicts[p] and all(verdicts[other] is not None for other in verdicts if other > p)
+
+    refuted, proved = edge(lambda p: verdicts[p] is not False)[0], edge(is_clear)[1]
     for end in {refuted, proved} - set(verdicts):
         decide(end)
     return {
@@ -96,9 +93,9 @@ def band(method, n, K, ratio, seed):
 
 def band_rows(lines):
     def rows(settings):
-        for method, n, K, ratio in lines:
+        for method, n, K, ratio, share in lines:
             yield {"method": method, "n": n, "K": K, "q/p": ratio} | band(
-                method, n, K, ratio, settings.seed
+                method, n, K, ratio, share, settings.seed
             )
 
     return rows
@@ -106,9 +103,6 @@ def band_rows(lines):
 
 def band_table(measured):
     widths = (measured.proved / measured.refuted - 1).map("under {:.1%}".format)
-    # With no room between its ends, a line's undecided graphs lie above the one that was proved.
-    adjacent = measured.proved / measured.refuted < RESOLUTION
-    widths = widths.mask(adjacent & (measured.undecided > 0), "wider: undecided above too")
     edges = {f"{x} at p": measured[x].map("{:.4g}".format) for x in ("refuted", "proved")}
     return pd.concat(
         [measured.drop(columns=["refuted", "proved"]), pd.DataFrame(edges)], axis=1
@@ -117,7 +111,7 @@ def band_table(measured):
 
 def largest_rows(settings):
     n, K, ratio = 16_000, 64, 0.1
-    p = 1.12 * rough_threshold("pecok", n, K, ratio)
+    p = 1.12 * ps.predict_threshold(n, K, ratio=ratio)
     case = ps.planted_partition(n, K, p, ratio * p, settings.seed)
     measured = in_process(one_verdict.certify, *case, "pecok", 10 * LIMIT)
     yield {"method": "pecok", "n": n, "K": K, "q/p": ratio, "p": p} | measured

@@ -66,6 +66,10 @@ class Cost:
             block.flat[first :: self.n + 1] += np.broadcast_to(self.diagonal, self.n)[first:stop]
         return block
 
+    def row(self, i: int) -> np.ndarray:
+        """One row of C, for which no square is formed."""
+        return self.rows(i, i + 1)[0] if self.power == 1 else self @ np.eye(1, self.n, i)[0]
+
     @cached_property
     def dense(self) -> np.ndarray:
         return self.rows(0, self.n)

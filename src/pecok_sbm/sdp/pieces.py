@@ -27,8 +27,8 @@ def tight_by_pieces(planted: Partition) -> bool | None:
     only_unit_diagonal = [type(each) for each in family.equalities] == [UnitDiagonal]
     if K == 1 or not only_unit_diagonal or family.floor != -1 / (K - 1) or np.ptp(planted.masses):
         return None
-    omega = -planted.cost.rows(0, 1)[0, labels != labels[0]][0]
-    if not omega > 0:
+    omega = -planted.cost.row(0)[labels != labels[0]][0]
+    if not omega > 0 or planted.cost.power == 2:  # the rows of a square need all of it at once
         return None
     strips = []
     for first, stop in row_blocks(planted.n):

@@ -1,6 +1,7 @@
 """A symmetric matrix as the square tiles of its lower triangle, each small enough for the cache."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,34 +11,62 @@ TILE = 256  # at most this many rows: three such tiles fit in a megabyte
 
 
 class Tiles:
-    """The tiles lie one after another in `entries`, row by row. Those on the diagonal are whole."""
+    """The tiles lie one after another in `entries`, row by row. Those on the diagonal are whole.
+
+    A row of `table` is a tile's top, bottom, first and last, and its start and stop in `entries`.
+    """
 
     def __init__(self, n: int, dtype: type):
-        self.edges = np.linspace(0, n, -(-n // TILE) + 1).astype(np.int64)
-        sizes = np.diff(self.edges)
-        self.entries: np.ndarray = np.zeros(sizes @ self.edges[1:], dtype)
-        self.strips = [slice(*ends) for ends in zip(self.edges, self.edges[1:], strict=False)]
+        self.n, self.table = n, _table(n, -(-n // TILE))
+        self.entries: np.ndarray = np.zeros(self.table[-1, -1], dtype)
 
     def __iter__(self) -> Iterator[tuple[slice, slice, np.ndarray]]:
         """Each tile's rows and columns, and a view of its entries."""
-        at = 0
-        for index, rows in enumerate(self.strips):
-            for columns in self.strips[: index + 1]:
-                shape = rows.stop - rows.start, columns.stop - columns.start
-                yield rows, columns, self.entries[at : at + shape[0] * shape[1]].reshape(shape)
-                at += shape[0] * shape[1]
+        for top, bottom, first, last, start, stop in self.table.tolist():
+            tile = self.entries[start:stop].reshape(bottom - top, last - first)
+            yield slice(top, bottom), slice(first, last), tile
 
     def fill(self, matrix: np.ndarray) -> None:
         for rows, columns, tile in self:
             tile[:] = matrix[rows, columns]
 
     def dense(self) -> np.ndarray:
-        matrix = np.empty((self.edges[-1],) * 2, self.entries.dtype)
+        matrix = np.empty((self.n, self.n), self.entries.dtype)
         for rows, columns, tile in self:
             matrix[rows, columns] = tile
             if rows != columns:
                 matrix[columns, rows] = tile.T
         return matrix
+
+
+def _table(n: int, strips: int) -> np.ndarray:
+    table, stop = [], 0
+    ends = list(pairwise(n * index // strips for index in range(strips + 1)))
+    for index, (top, bottom) in enumerate(ends):
+        for first, last in ends[: index + 1]:
+            start, stop = stop, stop + (bottom - top) * (last - first)
+            table.append((top, bottom, first, last, start, stop))
+    return np.array(table)
+
+
+@kernel
+def scratch_for(table: np.ndarray, entries: np.ndarray) -> np.ndarray:
+    """Room for the largest tile."""
+    most = 0
+    for _, _, _, _, start, stop in table:
+        most = max(most, stop - start)
+    return np.empty(most, entries.dtype)
+
+
+@kernel
+def product_tile(left: np.ndarray, right: np.ndarray, scratch: np.ndarray) -> np.ndarray:
+    """left · rightᵀ, written at the start of the scratch."""
+    tile = scratch[: len(left) * len(right)].reshape(len(left), len(right))
+    if left.shape[1]:
+        np.dot(left, right.T, tile)
+    else:
+        scratch[: tile.size] = 0
+    return tile
 
 
 @kernel

@@ -148,7 +148,7 @@ def slack_operator(planted: Partition, witness: Certificate, margin: float) -> O
     def apply(x: np.ndarray) -> np.ndarray:
         image = y * x + witness.total * x.sum() - planted.cost @ x
         for left, right in factors:
-            _less_product(image, left, right, planted.labels, x)
+            less_product(image, left, right, planted.labels, x)
         return image
 
     return apply
@@ -174,9 +174,10 @@ def slack_violation(
 
 
 @kernel
-def _less_product(
+def less_product(
     image: np.ndarray, left: np.ndarray, right: np.ndarray, labels: np.ndarray, x: np.ndarray
 ) -> None:
+    """Take from the image the product of x with the matrix left_il · right_jk."""
     K = left.shape[1]
     passed = np.zeros((K, K))  # from one community to another
     for j, source in enumerate(labels):

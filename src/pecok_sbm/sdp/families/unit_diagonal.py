@@ -92,4 +92,4 @@ class WithEqualSizes(WithUnitDiagonal):
             # A mover also loses its edge to the vertex that makes room. Charge it, and try again.
             leavers = movers[targets[homes], targets[targets[homes]]]
             for home, mover, leaver in zip(homes, vertices, leavers, strict=True):
-                losses[home, targets[home]] += abs(planted.cost.rows(mover, mover + 1)[0, leaver])
+                losses[home, targets[home]] += abs(planted.cost.row(mover)[leaver])

@@ -42,7 +42,7 @@ def bisect(
     cost, sign = planted.cost, 1.0 - 2 * planted.labels
     y = sign * (planted.pull[:, 0] - planted.pull[:, 1])
     shift = (y[sign > 0].min() - y[sign < 0].min()) / 2
-    stride = FIRST_STRIDE * (np.abs(cost.rows(0, 1)).max() or cost.scale / cost.n)
+    stride = FIRST_STRIDE * (np.abs(cost.row(0)).max() or cost.scale / cost.n)
     cuts: dict[bool, tuple[float, np.ndarray]] = {}  # the best bound on δ from above and below
     for _ in range(STEPS):
         x = _violation(planted, y - shift * sign, rng)

@@ -27,8 +27,10 @@ class Factor:
     ----------
     squares : ndarray
         The squared lengths of V's columns, which are about G's eigenvalues.
-    level, top, width : float
-        ⟨M, G⟩, the most that M is on one column, and how far M's spectrum reaches below the level.
+    values : ndarray
+        M on each column, at the last step.
+    level, width : float
+        ⟨M, G⟩, and how far M's spectrum reaches below that.
     """
 
     def __init__(self, span: np.ndarray, rank: int, rng: np.random.Generator):
@@ -36,7 +38,7 @@ class Factor:
         rank = min(rank, self.room)
         self.probes = self._random(1 + rank, 1 / rank)
         self.change, self.squares = np.zeros_like(self.probes), np.full(rank, 1 / rank)
-        self.level, self.top, self.width = 0.0, 0.0, FIRST_WIDTH
+        self.values, self.level, self.width = np.zeros(rank), 0.0, FIRST_WIDTH
 
     @property
     def rank(self) -> int:
@@ -68,7 +70,7 @@ class Factor:
             MOMENTUM / caution,
             BOTTOM_SHIFT * self.width,
         )
-        self.squares, self.top = squares[1:], float(values[1:].max())
+        self.squares, self.values = squares[1:], values[1:]
         self.width = max(bottom / (1 + BOTTOM_SHIFT), WIDTH_MEMORY * self.width, LEAST_WIDTH)
 
     def turn(self) -> None:
@@ -79,12 +81,9 @@ class Factor:
         self.probes[:, 1:] = V @ rotation
         self.change[:, 1:] = self.change[:, 1:] @ rotation
 
-    def resize(self, least: float, multiple: float, spare: float, fewest: int) -> None:
-        """Aim at a multiple of the columns over this share of the mean, and some to spare."""
-        wanted = multiple * np.count_nonzero(self.squares > least / self.rank) + spare
-        rank = int(
-            min(max(wanted, fewest, self.rank / MOST_RESIZE), self.rank * MOST_RESIZE, self.room)
-        )
+    def resize(self, wanted: float) -> None:
+        """Move towards this rank. The shortest columns are the last, and go first."""
+        rank = int(min(max(wanted, self.rank / MOST_RESIZE), self.rank * MOST_RESIZE, self.room))
         if rank * LEAST_RESIZE < self.rank:
             self.probes, self.change = (x[:, : rank + 1].copy() for x in (self.probes, self.change))
             self.squares = self.squares[:rank]

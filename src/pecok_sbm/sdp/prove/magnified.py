@@ -10,13 +10,15 @@ from copy import copy
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse.linalg import LinearOperator
 
 from pecok_sbm.linalg import kernel, row_blocks
 from pecok_sbm.sdp.cost import DENSE_LIMIT
-from pecok_sbm.sdp.definite import Inconclusive, violation_by_cholesky, violation_by_lanczos
+from pecok_sbm.sdp.definite import Inconclusive
 from pecok_sbm.sdp.program import Partition
 from pecok_sbm.sdp.prove.multipliers import ROUGH_MISS
 from pecok_sbm.sdp.prove.sweep import RISE, step_flows, sum_times, sweep
+from pecok_sbm.sdp.prove.within import violation
 from pecok_sbm.sdp.tiles import Tiles
 from pecok_sbm.sdp.verify import MARGIN
 
@@ -90,28 +92,27 @@ class Magnified:
         The `vectors` are √σ · V. Returns (PCP + N) · probes.
         """
         ahead = _carried_ahead(self.flows, self.flow_change, self.s, self.order, sigma)
-        tiles = self.N.entries, self.cost.entries, self.N.edges
+        tiles = self.N.entries, self.cost.entries, self.N.table
         factors = (self._nothing if x is None else x for x in (vectors, probes))
         images, self._tallies = sweep(*tiles, *self._vertices, ahead, *factors)
         return images
 
     def times(self, probes: np.ndarray) -> np.ndarray:
         """(PCP + N) · probes."""
-        return sum_times(self.cost.entries, self.N.entries, self.N.edges, probes)
+        return sum_times(self.cost.entries, self.N.entries, self.N.table, probes)
 
     def seems_definite(self, y: np.ndarray, rng: np.random.Generator) -> bool:
         """Whether a quick test in single precision finds M negative, or all but so."""
-        diagonal, n = self.diagonal(y) + SINGLE(LENIENCE), len(y)
+        n = len(y)
         if n <= DENSE_LIMIT:
-            S = -(self.cost.dense() + self.N.dense())
-            S.flat[:: n + 1] += diagonal
-            return violation_by_cholesky(S, self.span, 1.0) is None
-
-        def apply(x: np.ndarray) -> np.ndarray:
-            return diagonal * x - self.times(x.astype(SINGLE)[:, None])[:, 0]
-
+            M = self.cost.dense() + self.N.dense()
+        else:
+            M = LinearOperator(
+                (n, n), lambda x: self.times(x.astype(SINGLE)[:, None]), dtype=SINGLE
+            )
         with suppress(Inconclusive):
-            return violation_by_lanczos(apply, self.off_span, n, rng, ROUGH_MISS) is None
+            diagonal = self.diagonal(y) + SINGLE(LENIENCE)
+            return violation(M, diagonal, self.span, 1.0, rng, ROUGH_MISS) is None
         return True
 
     def shortfall(self, sigma: float) -> float:

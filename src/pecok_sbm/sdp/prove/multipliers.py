@@ -46,6 +46,11 @@ def clearance(planted: Partition) -> float:
     return planted.cost.scale * (SPARE_MARGINS * verify.MARGIN + REPAIR_ROOM * unevenness)
 
 
+def _room(planted: Partition, rows: np.ndarray) -> np.ndarray:
+    """How much of these row sums is free, once the blocks of rank one have kept them clear."""
+    return np.maximum(rows - planted.weights[:, None] * (clearance(planted) / 2), 0)
+
+
 def rank_one(planted: Partition, y: np.ndarray) -> Certificate:
     """The certificate with this y, and an N of rank one in each block."""
     family = planted.family
@@ -58,7 +63,7 @@ def closed_form(planted: Partition, y: np.ndarray) -> Certificate:
     Blocks of rank one would add an eigenvalue of K times the rows' variance over their mean.
     """
     plain = rank_one(planted, y)
-    room = np.maximum(plain.rows - planted.weights[:, None] * (clearance(planted) / 2), 0)
+    room = _room(planted, plain.rows)
     crossed, sums = crossed_factors(room, planted.labels, planted.weights, planted.masses)
     return Certificate(y, plain.rows - sums, None, plain.total, crossed)
 
@@ -102,7 +107,7 @@ def fitted(planted: Partition, y: np.ndarray, guess: np.ndarray, s: np.ndarray) 
     """
     start, labels, u = rank_one(planted, y), planted.labels, planted.weights
     least = clearance(planted)
-    room = np.maximum(start.rows * (1 - SINGLE_ROUNDING) - u[:, None] * least / 2, 0)
+    room = _room(planted, start.rows * (1 - SINGLE_ROUNDING))
     # Entry (i, j) is the guess times factors[i, community of j] · factors[j, community of i].
     factors = np.repeat(s[:, None], planted.K, axis=1)
     factors *= np.minimum(room / np.maximum(factors * _sums(guess, factors, labels, u), least), 1)

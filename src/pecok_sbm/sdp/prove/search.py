@@ -59,11 +59,13 @@ POWER_STEPS, TURN_EVERY = 5, 5
 # Shares of the columns' mean square. Idle ones are kept alive, to catch eigenvalues that rise.
 IDLE, IDLE_UPHILL, IN_USE = 0.05, 0.005, 0.13
 HEADROOM, HEADROOM_UPHILL = 1.4, 1.1  # the rank, over the columns in use
+DEEP = 0.12  # a column whose eigenvalue is this far under 0 is not worth its time
+CHEAP_RANK = 40  # so many columns take no longer than the pass over N
 
 # As the search goes on.
 FIRST_ATTEMPT, ATTEMPT_GROWTH = 5, 1.15  # an attempt costs as much as several iterations
 SHORTFALL_SHARE, TOP_SHARE = 0.35, 0.25  # it is made when these estimates say that it may succeed
-FADING_FROM = 30  # a longer search has a smaller margin, so CLEAR, IDLE and IN_USE shrink with it
+FADING_FROM = 30  # a longer search has a smaller margin, so the shares and levels shrink with it
 PATIENCE, MOST_CAUTION = 800, 3.0  # the steps are bold, so they shrink if this many have not done
 # A spectrum that has grown this many times as wide shows that the steps are unstable. They have
 # spoilt N by then, so the search starts again with steps half as long.
@@ -116,13 +118,15 @@ class Search:
             magnified.flows[:] = FIRST_FLOWS * of_G[:, None] / 2 * shares
 
     def _resize(self) -> None:
-        """Columns are dropped only once G leads uphill, as too few can hide the spectrum's top."""
+        """Too few columns can hide the spectrum's top, so those near it stay until G is uphill."""
         factor = self.factor
         factor.turn()
+        in_use = np.count_nonzero(factor.squares > IN_USE * self.fading / factor.rank)
         if self.slope > CLEAR:
-            factor.resize(IN_USE * self.fading, HEADROOM_UPHILL, SPARE_RANK, 0)
+            factor.resize(HEADROOM_UPHILL * in_use + SPARE_RANK)
         else:
-            factor.resize(IN_USE * self.fading, HEADROOM, SPARE_RANK, factor.rank)
+            most = HEADROOM * np.count_nonzero(factor.values > -DEEP) + CHEAP_RANK
+            factor.resize(min(max(HEADROOM * in_use + SPARE_RANK, factor.rank), most))
 
     def _attempt_is_due(self) -> bool:
         if self.iteration < self.next_attempt:
@@ -131,7 +135,7 @@ class Search:
             return True
         if self.level > 0:
             return self.slope > SHORTFALL_SHARE * self.magnified.shortfall(self.sigma)
-        return self.factor.top < TOP_SHARE * self.level
+        return self.factor.values.max() < TOP_SHARE * self.level
 
     def _step(self) -> bool:
         """One iteration. False if it has broken down."""
@@ -139,9 +143,9 @@ class Search:
         factor = self.factor
         caution = self.wariness * min(1 + self.iteration / PATIENCE, MOST_CAUTION)
         self.fading = min(FADING_FROM / self.iteration, 1)
-        aim = -NEAR if self.boost < PLAIN_BOOST else 0
+        aim = -NEAR * self.fading if self.boost < PLAIN_BOOST else 0
         self.boost *= BOOST_GROWTH ** math.tanh((self.level - aim) / (CLEAR * self.fading))
-        self.boost = min(max(self.boost, LEAST_BOOST), self.most_boost)
+        self.boost = min(max(self.boost, LEAST_BOOST * self.fading), self.most_boost)
         rank = factor.effective_rank + RANK_OFFSET + OFFSET_BY_K * self.planted.K
         self.sigma = sigma = self.boost * min(factor.width, WIDEST) * rank
 

@@ -6,7 +6,7 @@ Vertices are in order of community here, so a row of a tile is a few runs of equ
 import numpy as np
 
 from pecok_sbm.linalg import kernel
-from pecok_sbm.sdp.tiles import add_product
+from pecok_sbm.sdp.tiles import add_product, product_tile, scratch_for
 
 SUM, ACTIVE, RISE = range(3)  # the tallies of a vertex's entries towards one community
 BARRED = np.float32(1e30)  # a flow that keeps N at 0, for a vertex's own community
@@ -16,7 +16,7 @@ BARRED = np.float32(1e30)  # a flow that keeps N at 0, for a vertex's own commun
 def sweep(
     N: np.ndarray,
     cost: np.ndarray,
-    edges: np.ndarray,
+    table: np.ndarray,
     labels: np.ndarray,
     starts: np.ndarray,
     weights: np.ndarray,
@@ -32,37 +32,25 @@ def sweep(
     """
     images = np.zeros(probes.shape, probes.dtype)
     tallies = np.zeros((3, len(flows), len(labels)), N.dtype)
-    widest = edges[-1] // (len(edges) - 1) + 1
-    scratch, at = np.zeros(widest * widest, N.dtype), 0
-    for a in range(len(edges) - 1):
-        top, bottom = edges[a], edges[a + 1]
-        for b in range(a + 1):
-            first, last = edges[b], edges[b + 1]
-            shape, size = (bottom - top, last - first), (bottom - top) * (last - first)
-            G, tile = scratch[:size].reshape(shape), N[at : at + size].reshape(shape)
-            if vectors.shape[1]:
-                np.dot(vectors[top:bottom], vectors[first:last].T, G)
-            _step_tile(tile, G, top, first, labels, starts, weights, flows, tallies)
-            if probes.shape[1]:
-                entries, costs = N[at : at + size], cost[at : at + size]
-                for j in range(size):
-                    scratch[j] = costs[j] + entries[j]
-                add_product(images, G, top, first, probes)
-            at += size
+    scratch = scratch_for(table, N)
+    for top, bottom, first, last, start, stop in table:
+        G = product_tile(vectors[top:bottom], vectors[first:last], scratch)
+        entries, costs = N[start:stop], cost[start:stop]
+        _step_tile(entries.reshape(G.shape), G, top, first, labels, starts, weights, flows, tallies)
+        if probes.shape[1]:
+            for j in range(stop - start):
+                scratch[j] = costs[j] + entries[j]
+            add_product(images, G, top, first, probes)
     return images, tallies
 
 
 @kernel
-def sum_times(cost: np.ndarray, N: np.ndarray, edges: np.ndarray, probes: np.ndarray) -> np.ndarray:
+def sum_times(cost: np.ndarray, N: np.ndarray, table: np.ndarray, probes: np.ndarray) -> np.ndarray:
     """(cost + N) · probes, with no step."""
-    images, at = np.zeros(probes.shape, probes.dtype), 0
-    for a in range(len(edges) - 1):
-        for b in range(a + 1):
-            shape = edges[a + 1] - edges[a], edges[b + 1] - edges[b]
-            size = shape[0] * shape[1]
-            tile = (cost[at : at + size] + N[at : at + size]).reshape(shape)
-            add_product(images, tile, edges[a], edges[b], probes)
-            at += size
+    images = np.zeros(probes.shape, probes.dtype)
+    for top, bottom, first, last, start, stop in table:
+        tile = (cost[start:stop] + N[start:stop]).reshape(bottom - top, last - first)
+        add_product(images, tile, top, first, probes)
     return images
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.sparse.linalg import LinearOperator
 
 from pecok_sbm.sdp.cost import Cost
 from pecok_sbm.sdp.definite import violation_by_cholesky, violation_by_lanczos
@@ -30,7 +31,12 @@ def violations_within(
 
 
 def violation(
-    C: np.ndarray | Cost, y: np.ndarray, span: np.ndarray, scale: float, rng: np.random.Generator
+    C: np.ndarray | Cost | LinearOperator,
+    y: np.ndarray,
+    span: np.ndarray,
+    scale: float,
+    rng: np.random.Generator,
+    miss: float = MISS_CHANCE,
 ) -> np.ndarray | None:
     """A unit vector, away from the span, on which diag(y) − C is not above 0."""
     if isinstance(C, np.ndarray):
@@ -39,6 +45,6 @@ def violation(
         x = violation_by_cholesky(S, span, scale)
     else:
         x = violation_by_lanczos(
-            lambda x: y * x - C @ x, lambda x: x - span @ (x @ span), len(y), rng, MISS_CHANCE
+            lambda x: y * x - C @ x, lambda x: x - span @ (x @ span), len(y), rng, miss
         )
     return x / np.linalg.norm(x) if x is not None and x.any() else None

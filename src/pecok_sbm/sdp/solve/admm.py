@@ -18,7 +18,7 @@ import numpy as np
 from pecok_sbm.linalg import kernel
 from pecok_sbm.sdp.solve.centred import Centred
 from pecok_sbm.sdp.solve.subspace import Subspace
-from pecok_sbm.sdp.tiles import Tiles, add_product
+from pecok_sbm.sdp.tiles import Tiles, add_product, product_tile, scratch_for
 
 # Long steps save a third of the iterations, and more on the diagonal, but can oscillate. Whenever
 # the residual rises, each keeps only this share of its excess over a safe length.
@@ -170,7 +170,7 @@ class Splitting:
         """Lower the state until its clipped entries have the right sum, by Newton's method."""
         n, lowering = self.centred.n, 0.0
         for _ in range(NEWTON_STEPS):
-            above, count = _above(self.state.entries, self.state.edges, lowering)
+            above, count = _above(self.state.entries, self.state.table, lowering)
             change = (above + n - total) / (count or n * n)
             lowering += change
             if abs(change) < NEWTON_TOL:
@@ -191,7 +191,7 @@ class Splitting:
         floor = self.centred.family.floor
         numbers = [floor, relaxation, rescale, 1 / self.rho, self.total, lowering]
         diagonal = self._target_diagonal
-        tiles = self.state.entries, self.cost.entries, self.state.edges
+        tiles = self.state.entries, self.cost.entries, self.state.table
         probes = np.ascontiguousarray(rows.T)
         images, sums = _sweep(*tiles, left, right, probes, diagonal, np.array(numbers, rows.dtype))
         self.images = images.T
@@ -227,7 +227,7 @@ def _step_diagonal(
 def _sweep(
     state: np.ndarray,
     cost: np.ndarray,
-    edges: np.ndarray,
+    table: np.ndarray,
     left: np.ndarray,
     right: np.ndarray,
     probes: np.ndarray,
@@ -239,28 +239,18 @@ def _sweep(
     The target's diagonal, before C and β enter, is given if the diagonal is fixed.
     """
     images, sums = np.zeros(probes.shape, probes.dtype), np.zeros(5)
-    widest = edges[-1] // (len(edges) - 1) + 1
-    scratch, at = np.zeros(widest * widest, state.dtype), 0
-    for a in range(len(edges) - 1):
-        top, bottom = edges[a], edges[a + 1]
-        for b in range(a + 1):
-            first, last = edges[b], edges[b + 1]
-            size = (bottom - top) * (last - first)
-            X, W, C = scratch[:size], state[at : at + size], cost[at : at + size]
-            tile = X.reshape(bottom - top, last - first)
-            if left.shape[1]:
-                np.dot(left[top:bottom], right[first:last].T, tile)
-            else:
-                X[:] = 0
-            fixed = last - first if a == b and len(target_diagonal) else 0
-            for i in range(fixed):  # so that the update passes over the diagonal
-                W[i * (fixed + 1)] = tile[i, i]
-            _update(X, W, C, last - first, numbers, sums, 1.0 if a == b else 2.0)
-            for i in range(fixed):
-                W[i * (fixed + 1)] = numbers[0]
-                tile[i, i] = target_diagonal[top + i] + numbers[3] * C[i * (fixed + 1)] - numbers[4]
-            add_product(images, tile, top, first, probes)
-            at += size
+    scratch = scratch_for(table, state)
+    for top, bottom, first, last, start, stop in table:
+        tile = product_tile(left[top:bottom], right[first:last], scratch)
+        X, W, C = scratch[: stop - start], state[start:stop], cost[start:stop]
+        fixed = last - first if top == first and len(target_diagonal) else 0
+        for i in range(fixed):  # so that the update passes over the diagonal
+            W[i * (fixed + 1)] = tile[i, i]
+        _update(X, W, C, last - first, numbers, sums, 1.0 if top == first else 2.0)
+        for i in range(fixed):
+            W[i * (fixed + 1)] = numbers[0]
+            tile[i, i] = target_diagonal[top + i] + numbers[3] * C[i * (fixed + 1)] - numbers[4]
+        add_product(images, tile, top, first, probes)
     return images, sums
 
 
@@ -303,17 +293,17 @@ def _update(
 
 
 @kernel
-def _above(state: np.ndarray, edges: np.ndarray, level: float) -> tuple[float, int]:
+def _above(state: np.ndarray, table: np.ndarray, level: float) -> tuple[float, int]:
     """The sum of the entries' excess over the level, and how many have one, off the diagonal."""
-    total, count, at = 0.0, 0, 0
-    for a in range(len(edges) - 1):
-        height = edges[a + 1] - edges[a]
-        for copies, size in ((2, height * edges[a]), (1, height * height)):
-            entries, part, many = state[at : at + size], 0.0, 0
-            for j in range(size):
-                part += max(entries[j] - level, 0.0)
-                many += entries[j] > level
-            total, count, at = total + copies * part, count + copies * many, at + size
-    if level < 0:  # the diagonal is stored as 0
-        total, count = total + level * edges[-1], count - edges[-1]
+    total, count = 0.0, 0
+    for top, bottom, first, _, start, stop in table:
+        entries, part, many = state[start:stop], 0.0, 0
+        for j in range(stop - start):
+            part += max(entries[j] - level, 0.0)
+            many += entries[j] > level
+        if top != first:
+            part, many = 2 * part, 2 * many
+        elif level < 0:  # the diagonal is stored as 0
+            part, many = part + level * (bottom - top), many - (bottom - top)
+        total, count = total + part, count + many
     return total, count

@@ -4,6 +4,7 @@ import numpy as np
 
 from pecok_sbm.sdp.program import Partition
 from pecok_sbm.sdp.prove.multipliers import crossed_factors
+from pecok_sbm.sdp.verify import less_product
 
 
 class Blocks:
@@ -15,17 +16,17 @@ class Blocks:
     """
 
     def __init__(self, partition: Partition, y: np.ndarray, scale: float):
-        self.labels, self.members = partition.labels, partition.members
+        self.labels = partition.labels
         sums = np.maximum(partition.family.row_sums(partition, scale * y), 0) / scale
         self.factors = crossed_factors(sums, self.labels, partition.weights, partition.masses)[0]
 
     def __matmul__(self, x: np.ndarray) -> np.ndarray:
-        product, (a, b) = np.zeros_like(x), self.factors
-        for left, right in ((a, b), (b, a)):
-            passed = np.array([right[members].T @ x[members] for members in self.members])
-            for k, members in enumerate(self.members):
-                product[members] += left[members] @ passed[:, k]
-        return product
+        columns, (a, b) = np.ascontiguousarray(np.atleast_2d(x.T), float), self.factors
+        negated = np.zeros_like(columns)
+        for image, column in zip(negated, columns, strict=True):
+            less_product(image, a, b, self.labels, column)
+            less_product(image, b, a, self.labels, column)
+        return -negated.T.reshape(x.shape)
 
     def entries(self, rows: slice, columns: slice) -> np.ndarray:
         """A rectangle of N."""
