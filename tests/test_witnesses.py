@@ -197,7 +197,7 @@ def test_an_outlier_of_the_start_is_removed_or_else_survived(monkeypatch):
     graph, labels = ps.planted_partition(1500, 100, 0.8, 0.024, seed=1)
 
     def tight():
-        return ps.certify(graph, labels, "sdp1", verdict_iterations=40).tight
+        return ps.certify(graph, labels, "sdp1", verdict_iterations=60).tight
 
     with monkeypatch.context() as patch:
         patch.setattr("pecok_sbm.sdp.prove.search.MOST_WARINESS", 1.0)

@@ -22,18 +22,20 @@ SEED = 0x9E3779B97F4A7C15
 LANCZOS_TESTS = 64  # at most this many per verdict, which bounds the chance of error
 
 
-def decide(planted: Partition, iterations: int, seconds: float = np.inf) -> Verdict:
+def decide(
+    planted: Partition, iterations: int, seconds: float = np.inf, hasty: bool = False
+) -> Verdict:
     """Each stage only proposes witnesses. The verdict is that of the first to be verified.
 
     The budget, of `iterations` and `seconds`, is the third stage's. With no iterations, no n × n
-    array is made for a large graph.
+    array is made for a large graph. It is `hasty` if only a quick certificate is of use.
     """
     deadline, rng = time.monotonic() + seconds, np.random.default_rng(SEED)
     if planted.n <= DENSE_LIMIT:
         _ = planted.cost.dense  # products then use it
     if not planted.feasible:
         return Verdict(None, "infeasible")
-    for stage, witness in _proposals(planted, iterations, deadline, rng):
+    for stage, witness in _proposals(planted, iterations, deadline, hasty, rng):
         tight = verify.proves(planted, witness, rng)
         if tight is None:
             continue
@@ -47,7 +49,7 @@ def decide(planted: Partition, iterations: int, seconds: float = np.inf) -> Verd
 
 
 def _proposals(
-    planted: Partition, iterations: int, deadline: float, rng: np.random.Generator
+    planted: Partition, iterations: int, deadline: float, hasty: bool, rng: np.random.Generator
 ) -> Iterator[tuple[str, Witness]]:
     family = planted.family
     if family.has_one_point:
@@ -60,18 +62,18 @@ def _proposals(
         for witness in family.shortcuts(planted, rng):
             yield "search", witness
     if iterations and time.monotonic() < deadline and search_fits(planted.n):
-        for witness in _third_stage(planted, iterations, deadline, rng):
+        for witness in _third_stage(planted, iterations, deadline, hasty, rng):
             yield "search", witness
 
 
 def _third_stage(
-    planted: Partition, iterations: int, deadline: float, rng: np.random.Generator
+    planted: Partition, iterations: int, deadline: float, hasty: bool, rng: np.random.Generator
 ) -> Iterator[Witness]:
     if planted.K == 1 or planted.span.shape[1] == planted.n:  # the screens were exact, but for ties
         yield from rivals.annealed(planted, rng)
         return
     search = Search(planted, rng)
-    yield from search.candidates(min(iterations, TIE_SUSPECTED), deadline)
+    yield from search.candidates(min(iterations, TIE_SUSPECTED), deadline, hasty)
     if iterations > TIE_SUSPECTED and time.monotonic() < deadline:
         yield from rivals.annealed(planted, rng)
         yield from search.candidates(iterations, deadline)

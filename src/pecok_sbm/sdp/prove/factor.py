@@ -13,6 +13,8 @@ MOMENTUM, VECTOR_STEP, DAMPING = 0.47, 1.8, 1.7  # β, η and γ
 LOOK_AHEAD = 1.3  # steps by which V is carried ahead
 FIRST_WIDTH, LEAST_WIDTH = 2.2, 0.6  # N answers V at the noise's size, however flat the spectrum
 WIDTH_MEMORY = 0.97  # the estimate is from below, so it is believed to fall only slowly
+# But the first width is a guess, which the steps with N at rest soon forget. Their estimate is low.
+FIRST_MEMORY, FIRST_SAFETY = 0.68, 1.4
 BOTTOM_SHIFT = 0.1  # of the width, so that the top of the spectrum cannot pass for its bottom
 # A short column's length changes slowly, so it is also scaled by its own eigenvalue's excess.
 GROWTH_GAIN, MOST_GROWTH = 2.5, 0.4
@@ -71,7 +73,8 @@ class Factor:
             BOTTOM_SHIFT * self.width,
         )
         self.squares, self.values = squares[1:], values[1:]
-        self.width = max(bottom / (1 + BOTTOM_SHIFT), WIDTH_MEMORY * self.width, LEAST_WIDTH)
+        memory, safety = (WIDTH_MEMORY, 1.0) if sigma else (FIRST_MEMORY, FIRST_SAFETY)
+        self.width = max(safety * bottom / (1 + BOTTOM_SHIFT), memory * self.width, LEAST_WIDTH)
 
     def turn(self) -> None:
         """Make the columns orthogonal, the longest first."""

@@ -28,7 +28,7 @@ import numpy as np
 
 from pecok_sbm.sdp.program import Partition
 from pecok_sbm.sdp.prove import multipliers, repair
-from pecok_sbm.sdp.prove.clipped import start_clipped
+from pecok_sbm.sdp.prove.clipped import ClippedStart
 from pecok_sbm.sdp.prove.factor import Factor
 from pecok_sbm.sdp.prove.magnified import ENTRY_SPREAD, Magnified
 from pecok_sbm.sdp.witness import Certificate, Direction
@@ -39,7 +39,7 @@ WIDEST = 2.5  # a spectrum wider than this has only a few outliers, so σ ignore
 # A certificate needs the level only just under 0, and a harder push spreads G over more columns.
 # So under the plain boost, the boost steers the level to −NEAR. Where G leads uphill, only its
 # feasibility is still wanting, and a larger boost brings that.
-LEAST_BOOST, FIRST_BOOST, PLAIN_BOOST = 0.02, 0.13, 0.36
+LEAST_BOOST, FIRST_BOOST, PLAIN_BOOST = 0.005, 0.13, 0.36
 MOST_BOOST, BOOST_BY_K = (4.0, 10.0), 0.25  # many flows need more, but y then swings for longer
 NEAR = 0.04
 CLEAR, BOOST_GROWTH = 0.03, 1.4  # a level this far from its aim changes the boost by about that
@@ -50,6 +50,9 @@ ACTIVITY_MEMORY = 0.5  # a count of positive entries is believed to fall by at m
 FIRST_FLOWS, EMPTY = 0.4, 0.03  # the share of G's diagonal that rows under this sum pay for at once
 STIFFNESS = 1.45  # a multiple of its estimate
 LEAST_SOFTNESS = 0.1  # of the mean, for a vertex that G does not reach
+# Of the noise. Where G rests on one weak vertex, the others' y meets almost no resistance, and a
+# longer step would throw their eigenvalues out of the bulk.
+LONGEST_Y_STEP = 0.2
 Y_BOOST = 0.35  # y feels a boost over 1 less, by this power, or it would run ahead of V
 
 # The columns of V.
@@ -59,7 +62,7 @@ POWER_STEPS, TURN_EVERY = 5, 5
 # Shares of the columns' mean square. Idle ones are kept alive, to catch eigenvalues that rise.
 IDLE, IDLE_UPHILL, IN_USE = 0.05, 0.005, 0.13
 HEADROOM, HEADROOM_UPHILL = 1.4, 1.1  # the rank, over the columns in use
-DEEP = 0.12  # a column whose eigenvalue is this far under 0 is not worth its time
+DEEP = 0.12  # a column whose eigenvalue is this far under 0 and the level is not worth its time
 CHEAP_RANK = 40  # so many columns take no longer than the pass over N
 
 # As the search goes on.
@@ -82,22 +85,36 @@ class Search:
         self.most_boost = float(np.clip(BOOST_BY_K * planted.K, *MOST_BOOST))
         self.iteration, self.next_attempt, self.wariness = 0, FIRST_ATTEMPT, 1.0
 
-    def candidates(self, last: int, deadline: float) -> Iterator[Certificate | Direction]:
-        """Go on up to this iteration, and offer a repaired iterate now and then."""
+    def candidates(
+        self, last: int, deadline: float, hasty: bool = False
+    ) -> Iterator[Certificate | Direction]:
+        """Go on up to this iteration, and offer a repaired iterate now and then.
+
+        A `hasty` search ends once G leads clearly uphill, as a certificate is then far off at best.
+        """
         if self.iteration == 0:
-            self._start_multipliers()
-            yield from self._certificate()
+            yield from self._first_certificates(deadline)
             self._start_factor()
         while self.iteration < last and time.monotonic() < deadline and self._step():
+            if hasty and self.level > CLEAR:
+                return
             if self.iteration == last or self._attempt_is_due():
                 self.next_attempt = int(self.iteration * ATTEMPT_GROWTH) + 2
                 yield from self._direction() if self.level > 0 else self._certificate()
             if self.iteration % TURN_EVERY == 0:
                 self._resize()
 
-    def _start_multipliers(self) -> None:
+    def _first_certificates(self, deadline: float) -> Iterator[Certificate]:
+        start = self._start_multipliers()
+        yield from self._certificate()
+        for strength in start.folds:
+            if time.monotonic() < deadline:
+                start.fold(strength, self.rng)
+                yield from self._certificate()
+
+    def _start_multipliers(self) -> ClippedStart:
         self.y, self.rows = self.first_y, self.magnified.row_sums(self.first_y)
-        start_clipped(self.magnified, self.y)
+        return ClippedStart(self.magnified, self.y)
 
     def _start_factor(self) -> None:
         """Steps with N at rest, as a random V would only add noise to it."""
@@ -125,7 +142,8 @@ class Search:
         if self.slope > CLEAR:
             factor.resize(HEADROOM_UPHILL * in_use + SPARE_RANK)
         else:
-            most = HEADROOM * np.count_nonzero(factor.values > -DEEP) + CHEAP_RANK
+            near_top = factor.values > min(self.level, 0) - DEEP
+            most = HEADROOM * np.count_nonzero(near_top) + CHEAP_RANK
             factor.resize(min(max(HEADROOM * in_use + SPARE_RANK, factor.rank), most))
 
     def _attempt_is_due(self) -> bool:
@@ -172,6 +190,8 @@ class Search:
         resistance = family.pooled(STIFFNESS * answers * u**2 + softness)
         caution *= max(self.boost, 1) ** Y_BOOST
         change = magnified.noise / caution * family.pooled(of_D) / (resistance + 1e-300)
+        longest = LONGEST_Y_STEP * magnified.noise * magnified.firmness
+        change = np.clip(change, -longest, longest)
         self.y = np.minimum(self.y + change, self.ceiling)
         self.rows = magnified.row_sums(self.y)
         return max(-float(of_D @ self.y) / magnified.noise, 0)

@@ -21,11 +21,12 @@ from pecok_sbm.sdp.definite import LANCZOS_ERROR, Inconclusive, Operator, violat
 from pecok_sbm.sdp.solve.centred import Centred
 
 SPECTRUM_LIMIT = 300  # up to this n, all the eigenvalues cost less than the estimate and its proof
-ESTIMATE_STEPS = 40  # of Lanczos. They find the top to about 0.1% of the spectrum's width.
+ESTIMATE_STEPS, ESTIMATE_ERROR = 40, 0.001  # of Lanczos, and its usual share of the width
 # Of the solution's eigenvectors. A factored solution's are far from M's, and more gained nothing.
 DENSE_REFINEMENTS, SPARSE_REFINEMENTS = 0, 2
 SLACK_GROWTH, MOST_TESTS = 4.0, 64  # where t was too low, its slack grows and the test is repeated
 LOOSE_SLACK = 0.1  # of a gap that is wide anyway. More slack makes the test quicker.
+ROOM_USED = 0.99  # of the widest gap that is of use, so that rounding cannot take the bound past it
 ROUNDING = 1e-13  # of the cost's scale, for each unit of the trace
 DEPENDENT = 1e-12  # a squared length under which a direction is rounding
 BOUND_ERROR = MOST_TESTS * LANCZOS_ERROR  # the chance that a bound proved by Lanczos is too low
@@ -180,15 +181,19 @@ def _split_bound(
     def bound(level: float) -> float:
         return constant + centred.cap * float(np.vdot(root, root) + count * level)
 
-    gap = bound(estimate) - goal.objective
+    gap, weight = bound(estimate) - goal.objective, centred.cap * count
     if gap + goal.slack > goal.widest:
         return np.inf
-    slack = max(goal.slack, LOOSE_SLACK * gap)
-    slack = max(slack / (centred.cap * count), ROUNDING * max(width, 1))
+    slack = max(max(goal.slack, LOOSE_SLACK * gap) / weight, ROUNDING * max(width, 1))
+    most_slack = ROOM_USED * (goal.widest - gap) / weight
+    if np.isfinite(most_slack):  # a test that fails takes as long as one that holds
+        slack = max(slack, min(ESTIMATE_ERROR * width, most_slack))
     for _ in range(MOST_TESTS):
         if holds(root, estimate + slack):
             return bound(estimate + slack)
-        slack *= SLACK_GROWTH
+        if slack >= most_slack:
+            break
+        slack = min(SLACK_GROWTH * slack, most_slack)
     return np.inf
 
 

@@ -130,7 +130,7 @@ def _evened(partition: Partition) -> np.ndarray:
 
 def certified(partition: Partition, iterations: int) -> Solution | None:
     """The partition as a solution, if a verdict with this budget proves it the only optimum."""
-    verdict = decide(partition, iterations)
+    verdict = decide(partition, iterations, hasty=True)
     if not verdict.tight:
         return None
     value, chance = partition.value, verdict.error_chance
