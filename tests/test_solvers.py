@@ -241,6 +241,7 @@ def test_the_quick_product(power, density):
     cost = ps.Cost(base, power, -3.0, diagonal, ((0.5, v),))
     C = -3 * np.linalg.matrix_power(base.toarray(), power) + np.diag(diagonal) + np.outer(v, v) / 2
     assert np.allclose(QuickCost(cost) @ x, C @ x, atol=1e-5 * np.abs(C @ x).max())
+    assert cost.row(9) == pytest.approx(C[9])
 
 
 def test_a_subspace_of_half_the_dimension_stays_independent():

@@ -276,6 +276,14 @@ def test_pieces_decide_only_where_their_proof_holds():
         assert says(case, Pieces()) is None
 
 
+def test_pieces_do_not_form_a_square():
+    cliques = np.equal.outer(HALVES, HALVES) * 1.0
+    for power, verdict in ((1, True), (2, None)):
+        cost = ps.Cost(cliques, power, low_rank=((-0.5, np.ones(8)),))
+        case = partition(np.zeros((8, 8)), HALVES, "abh", cost=lambda _, cost=cost: cost)
+        assert says(case, Pieces()) is verdict
+
+
 def splitting(vector, flows=0.0):
     """The direction of `cmm` along vvᵀ, with its diagonal cancelled."""
     return Direction(vector[:, None], ZEROS, flows * (1 - Z) - Z * vector[:, None] ** 2 / 2)

@@ -207,6 +207,32 @@ def test_an_outlier_of_the_start_is_removed_or_else_survived(monkeypatch):
     assert tight() is True
 
 
+def test_a_fold_proves_what_clipping_alone_does_not(monkeypatch):
+    graph, labels = ps.planted_partition(600, 12, 0.45, 0.09, seed=0)
+    verdict = ps.certify(graph, labels, verdict_iterations=1)
+    assert verdict.tight and ps.verify(graph, labels, verdict)
+    monkeypatch.setattr("pecok_sbm.sdp.prove.clipped.FOLDS", ())
+    assert ps.certify(graph, labels, verdict_iterations=1).tight is None
+
+
+def test_one_weak_vertex_does_not_make_the_search_unstable(monkeypatch):
+    """In these sparse graphs the direction gathers on one vertex."""
+    graphs = [ps.planted_partition(1200, 4, 0.06, 0.01, seed) for seed in (2, 3, 5, 9)]
+
+    def decided():
+        return sum(ps.certify(*x, "sdp1", verdict_iterations=45).tight is not None for x in graphs)
+
+    assert decided() == 4
+    monkeypatch.setattr("pecok_sbm.sdp.prove.search.LONGEST_Y_STEP", np.inf)
+    assert decided() < 4
+
+
+def test_a_hasty_search_gives_up_where_the_whole_one_refutes():
+    planted = partition(*ps.planted_partition(1200, 4, 0.06, 0.01, seed=2), "sdp1")
+    assert decide.decide(planted, 100).tight is False
+    assert decide.decide(planted, 100, hasty=True).stage == "budget"
+
+
 def test_a_sweep_is_the_step_that_it_stands_for():
     """On several tiles, with communities of uneven sizes that lie across their edges."""
     rng = np.random.default_rng(0)
