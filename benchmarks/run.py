@@ -33,7 +33,7 @@ def main():
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}")
     parser.add_argument("--release", type=Path, help="a checkout of the release to compare with")
     parser.add_argument("--long", action="store_true", help="add the cases that take hours in all")
-    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--seed", type=int, default=2028)
     parser.add_argument("--tables", action="store_true", help="only rewrite from the saved rows")
     given = parser.parse_args()
     for name in given.parts:

@@ -17,7 +17,7 @@ The *level* is ⟨M, G⟩, and the *width* is how far M's spectrum reaches below
 how fast a vertex's diagonal of D answers its y through the flows, and the *softness* through G.
 An iteration is one pass over a triangle of N, and 3n² operations for each column of V.
 
-The constants were tuned for the least time on graphs of 200 to 2,000 vertices, with K up to 100.
+The constants were tuned for the least time on graphs of 200 to 8,000 vertices, with K up to 100.
 """
 
 import math
