@@ -27,41 +27,42 @@ _EASY_INFORMATION = 2.4  # times the information limit, most programs are tight
 _SLOWER_THAN_NATIVE = {"scs": 150, "mosek": 1000, "clarabel": 3000}  # from the benchmarks
 
 CONSTANTS = {
-    "graph": 0.00126,  # seconds to draw any graph, and to record the trial
-    "edge": 4.99e-08,  # and for each edge
-    "screen": 6.05e-05,  # seconds for a verdict's first two stages, on any graph
-    "screen_entry": 8.73e-09,  # for each entry of a small graph's matrix
-    "screen_edge": 4.63e-08,  # for each edge, times √K
-    "search": 0.000216,  # for each community, in the third stage of the average graph on a line
-    "search_entry": 5.16e-10,  # and for each n²√(nK), which is the work of one of its iterations
-    "search_on_grid": 0.163,  # as a share of that, as few of a grid's graphs are near the threshold
-    "solve": 0.00107,  # seconds for each community, in any solve
-    "dense_entry": 1.46e-07,  # for each entry of n × n arrays, times √K
-    "sparse_solve": 1.21,  # how much longer a solve takes at a mean degree under ln n
-    "easy_solve": 0.114,  # and how much shorter where a guess is likely to be proved
+    "graph": 0.00216,  # seconds to draw any graph, and to record the trial
+    "edge": 2.93e-08,  # and for each edge
+    "screen": 6.39e-05,  # seconds for a verdict's first two stages, on any graph
+    "screen_entry": 2.42e-08,  # for each entry of a small graph's matrix
+    "screen_edge": 5.4e-08,  # for each edge, times √K
+    "screen_far_edge": 9.76e-10,  # and times √n, as a large graph's vectors outgrow the caches
+    "search": 0.000467,  # for each community, in the third stage of the average graph on a line
+    "search_entry": 5.02e-10,  # and for each n²√(nK), which is the work of one of its iterations
+    "search_on_grid": 0.169,  # as a share of that, as few of a grid's graphs are near the threshold
+    "solve": 0.00164,  # seconds for each community, in any solve
+    "dense_entry": 1.97e-07,  # for each entry of n × n arrays, times √K
+    "sparse_solve": 1.26,  # how much longer a solve takes at a mean degree under ln n
+    "easy_solve": 0.136,  # and how much shorter where a guess is likely to be proved
     "factored_edge": 7.47e-07,  # for each edge and community, in a factored solve
-    "unproved": 0.666,  # the share of a grid's graphs that are solved, as they are not tight
-    "spectral": 0.00132,  # seconds for any other method, a user's too
-    "spectral_entry": 1.71e-08,
-    "spectral_edge": 6e-08,
-    "sparse_spectral": 44.9,
+    "unproved": 0.677,  # the share of a grid's graphs that are solved, as they are not tight
+    "spectral": 0.0019,  # seconds for any other method, a user's too
+    "spectral_entry": 3.07e-08,
+    "spectral_edge": 7.76e-08,
+    "sparse_spectral": 43.8,
     # How much longer some methods take than the rest of their kind.
-    "search peng-wei": 1.67,
-    "search sdp1": 3.83,
-    "search sdp2": 3.67,
-    "search perry-wein": 2.6,
-    "search cmm": 9.34,
-    "search pecok-adaptive": 81.7,
-    "solve peng-wei": 1.34,
-    "solve sdp1": 1.46,
-    "solve sdp2": 2.0,
-    "solve perry-wein": 0.852,
-    "solve cmm": 1.78,
-    "solve pecok-adaptive": 0.999,
-    "solve bethe-hessian": 3.3,
-    "solve spectral-refined": 1.86,
-    "solve spectral-regularized": 1.96,
-    "solve genie": 0.0133,
+    "search peng-wei": 1.68,
+    "search sdp1": 3.04,
+    "search sdp2": 3.6,
+    "search perry-wein": 3.27,
+    "search cmm": 16.8,
+    "search pecok-adaptive": 55.0,
+    "solve peng-wei": 1.23,
+    "solve sdp1": 1.4,
+    "solve sdp2": 1.68,
+    "solve perry-wein": 0.824,
+    "solve cmm": 1.9,
+    "solve pecok-adaptive": 0.911,
+    "solve bethe-hessian": 3.28,
+    "solve spectral-refined": 1.63,
+    "solve spectral-regularized": 1.89,
+    "solve genie": 0.0092,
 }
 
 
@@ -100,7 +101,7 @@ def seconds_of_parts(series: Series, cell: Cell, c: Constants = CONSTANTS) -> tu
 def _verdict(series: Series, cell: Cell, c: Constants) -> float:
     n, K = cell.n, cell.K
     screens = c["screen"] + c["screen_entry"] * min(n, _SMALL_N) ** 2
-    screens += c["screen_edge"] * cell.edges * math.sqrt(K)
+    screens += cell.edges * (c["screen_edge"] * math.sqrt(K) + c["screen_far_edge"] * math.sqrt(n))
     # Two communities seldom need the search, and past its memory it does not run.
     if K <= 2 or SEARCH_BYTES * n**2 > (series.memory_limit or memory.available()):
         n = min(n, _SMALL_N)
