@@ -273,6 +273,14 @@ def test_a_solution_of_high_rank_takes_no_more_iterations_than_with_lapack(monke
     assert quick.objective == pytest.approx(exact.objective, rel=1e-5)
 
 
+def test_bursts_cannot_lower_the_penalty_without_end(monkeypatch):
+    graph, _ = ps.planted_partition(60, 4, 0.1, 0.6, seed=0)
+    optimum = ps.recover(graph, 4, solver="native", tol=1e-6).objective
+    monkeypatch.setattr("pecok_sbm.sdp.solve.admm.BURST", 0.0)  # so every residual is one
+    fit = ps.recover(graph, 4, solver="native")
+    assert fit.converged and fit.objective == pytest.approx(optimum, rel=1e-4)
+
+
 def test_mosek_without_its_package(monkeypatch):
     monkeypatch.setitem(sys.modules, "mosek", None)
     with pytest.raises(ValueError, match="install the 'mosek' extra"):

@@ -34,7 +34,7 @@ MOST_LAG, LAG_POWER = 3.0, 0.2  # and the same for how far feasibility lags behi
 PENALTY_PACE, SETTLING_ITERATIONS = 0.3, 200  # ADMM converges only if ρ settles
 SPARE_GROWTH, MOST_SPARE, PENALTY_DROP = 2, 44, 3.0  # after a bound that fell short
 BURST = 1.5  # a rise of the residual by this factor
-BURST_SPARE, BURST_ANCHOR, BURST_DROP = 4, 0.6, 2.0
+BURST_SPARE, BURST_ANCHOR, BURST_DROP, LEAST_AFTER_BURST = 4, 0.6, 2.0, 0.25
 NEWTON_STEPS, NEWTON_TOL = 30, 1e-3  # for the total. The next iteration mends what is left.
 
 
@@ -135,7 +135,7 @@ class Splitting:
             # An eigenvalue rose far before it was found. Under a lower ρ they rise more slowly.
             self.subspace.least_spare = min(self.subspace.least_spare + BURST_SPARE, MOST_SPARE)
             self.anchor = max(self.anchor, BURST_ANCHOR)
-            self._rescale = BURST_DROP
+            self._lower_penalty(BURST_DROP, LEAST_AFTER_BURST)
             return
         share = progress.infeasibility / (progress.residual + 1e-30)
         share *= (self._first_rho / self.rho) ** self.anchor
@@ -152,7 +152,15 @@ class Splitting:
         More spare rows catch them, and a lower ρ lifts them out of the iteration's own noise.
         """
         self.subspace.least_spare = min(SPARE_GROWTH * self.subspace.least_spare, MOST_SPARE)
-        self._rescale = min(max(self.rho / self._first_rho, 1.0), PENALTY_DROP)
+        self._lower_penalty(PENALTY_DROP, 1.0)
+
+    def _lower_penalty(self, drop: float, least: float) -> None:
+        """Divide ρ by `drop`, but leave it at least this share of its start.
+
+        That itself raises the residual. Were this taken for a burst, ρ would fall without end.
+        """
+        self._rescale = min(max(self.rho / (least * self._first_rho), 1.0), drop)
+        self._last_residual *= self._rescale
 
     def _step_diagonal(
         self, left: np.ndarray, right: np.ndarray, rescale: float
