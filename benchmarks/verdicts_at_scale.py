@@ -1,5 +1,7 @@
 """Verdicts at large n and K: their time beside the release's, and the band left undecided."""
 
+import itertools
+
 import numpy as np
 import one_verdict
 import pandas as pd
@@ -8,7 +10,7 @@ from scipy import sparse
 
 import pecok_sbm as ps
 
-LIMIT = 120  # seconds for one graph
+LIMIT, LINE_LIMIT = 120, 360  # seconds for one graph of a band, and of a line
 # Each line is a method, n, K, q/p, and its rough threshold as a share of pecok's formula.
 LINES = [
     ("pecok", 2016, 24, 0.25, 1.0),
@@ -29,7 +31,8 @@ def line_rows(settings):
         count = 8 if settings.long else 5 if n < 2500 else 2  # the release takes minutes a graph
         for step, factor in enumerate(np.linspace(0.92, 1.12, count)):
             p = factor * share * ps.predict_threshold(n, K, ratio=ratio)
-            case = *ps.planted_partition(n, K, p, ratio * p, [settings.seed, step]), method, LIMIT
+            graph = ps.planted_partition(n, K, p, ratio * p, [settings.seed, step])
+            case = *graph, method, LINE_LIMIT
             ours = in_process(one_verdict.certify, *case)
             theirs = in_process(one_verdict.certify, *case, checkout=settings.release)
             assert {ours["tight"], theirs["tight"]} != {True, False}
@@ -41,6 +44,7 @@ def line_table(measured):
     def summary(rows):
         stopped = (rows.release_stage == "stopped").any()
         ratio = rows.release_seconds.sum() / rows.seconds.sum()
+        cut = rows[["seconds", "release_seconds"]].clip(upper=LIMIT).sum()
         return {
             "graphs": len(rows),
             "tight": rows.tight.eq(True).sum(),
@@ -49,6 +53,7 @@ def line_table(measured):
             "ours, s": f"{rows.seconds.sum():.1f}",
             "release, s": f"{rows.release_seconds.sum():.1f}",
             "speed-up": f"{'over ' if stopped else ''}{ratio:.1f}",
+            "cut at two minutes": f"{cut.release_seconds / cut.seconds:.1f}",
         }
 
     return grouped(measured, ["method", "n", "K"], summary, total=["method"])
@@ -91,11 +96,11 @@ def band(method, n, K, ratio, share, seed):
     }
 
 
-def band_rows(lines):
+def band_rows(lines, repeats=1):
     def rows(settings):
-        for method, n, K, ratio, share in lines:
+        for (method, n, K, ratio, share), repeat in itertools.product(lines, range(repeats)):
             yield {"method": method, "n": n, "K": K, "q/p": ratio} | band(
-                method, n, K, ratio, share, settings.seed
+                method, n, K, ratio, share, settings.seed + repeat
             )
 
     return rows
@@ -107,6 +112,20 @@ def band_table(measured):
     return pd.concat(
         [measured.drop(columns=["refuted", "proved"]), pd.DataFrame(edges)], axis=1
     ).assign(band=widths.where(measured.proved.notna() & measured.refuted.notna(), "not found"))
+
+
+def repeated_band_table(measured):
+    def summary(rows):
+        widths = rows.proved / rows.refuted - 1
+        return {
+            "bands": len(rows),
+            "an end not found": widths.isna().sum(),
+            "narrowest": f"{widths.min():.1%}",
+            "median": f"{widths.fillna(np.inf).median():.1%}",
+            "widest found": f"{widths.max():.1%}",
+        }
+
+    return grouped(measured, ["method", "n", "K", "q/p"], summary)
 
 
 def largest_rows(settings):
@@ -126,6 +145,6 @@ def largest_table(measured):
 PARTS = [
     Part("lines", line_rows, line_table, needs_release=True),
     Part("bands", band_rows(DENSE_BANDS), band_table),
-    Part("sparse_bands", band_rows(SPARSE_BANDS), band_table),
+    Part("sparse_bands", band_rows(SPARSE_BANDS, repeats=15), repeated_band_table),
     Part("largest", largest_rows, largest_table),
 ]
